@@ -1,0 +1,1 @@
+"""Blocked row kernels and minimisers: arrays in, arrays out, no labels."""

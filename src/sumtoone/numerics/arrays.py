@@ -1,0 +1,60 @@
+"""Array types, sealing, and the row blocks that every kernel works in.
+
+Tables are n x K: a row for each case, a column for each class.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
+
+EPSILON = 2.0**-52
+TINY = 2.0**-1022  # below this a float64 loses digits
+BLOCK_CELLS = 32_768  # a block and two temporaries stay in the L2 cache
+
+_Scalar = TypeVar("_Scalar", bound=np.generic)
+
+
+def seal(array: NDArray[_Scalar]) -> NDArray[_Scalar]:
+    """A read-only view of an array that we own. Unlike a cleared flag, it cannot be undone."""
+    return np.asarray(array.data.toreadonly())
+
+
+def row_blocks(rows: int, width: int, cells: int = BLOCK_CELLS) -> list[slice]:
+    """Slices that cover `rows` rows, about `cells` cells at a time."""
+    step = cells // (width or 1) or 1
+    if rows <= step:
+        return [slice(0, rows)] if rows else []
+    return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
+
+
+def ordered_blocks(values: Floats, order: Indices | None) -> Iterator[tuple[slice, Floats]]:
+    """Row blocks of a table, with their columns taken in `order` (None: as they are)."""
+    for rows in row_blocks(*values.shape):
+        yield rows, values[rows] if order is None else values[rows].take(order, axis=1)
+
+
+@lru_cache(maxsize=32)
+def ones(*shape: int) -> Floats:
+    """A shared, read-only array of ones."""
+    return seal(np.ones(shape))
+
+
+def row_sums(block: Floats) -> Floats:
+    """Row totals as a matrix-vector product, several times faster than `sum(axis=1)`."""
+    return block.dot(ones(block.shape[1]))  # type: ignore[no-any-return]
+
+
+def pick(values: Floats, columns: Indices) -> Floats:
+    """`values[i, columns[i]]` for each row i."""
+    if not values.flags.c_contiguous:
+        return values[np.arange(len(values)), columns]
+    cells = np.arange(0, values.size, values.shape[1])
+    cells += columns
+    return values.ravel().take(cells)
