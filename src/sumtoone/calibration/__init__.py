@@ -1,0 +1,3 @@
+"""Repairing probabilities."""
+
+__all__: list[str] = []

@@ -1,0 +1,109 @@
+"""Acting on a Distribution: expected costs, the cheapest action, and what it really cost."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic
+
+import numpy as np
+
+from sumtoone.contracts.classes import Classes
+from sumtoone.contracts.display import counted, preview
+from sumtoone.contracts.distribution import Distribution
+from sumtoone.contracts.exportable import Exportable
+from sumtoone.contracts.inputs import Weights, require_same_index
+from sumtoone.contracts.kinds import Record, require_kind
+from sumtoone.contracts.labels import L, Labels
+from sumtoone.decisions.costs import A, Costs
+from sumtoone.errors import WrongKindError
+from sumtoone.metrics.averages import mean_over_rows, row_weights
+from sumtoone.numerics.arrays import EPSILON, Floats, ordered_blocks, seal
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ExpectedCosts(Record, Exportable, Generic[A]):
+    """The expected cost of each action for each row.
+
+    Attributes:
+        values: A read-only array with a column for each of `actions`.
+        actions: The actions, in the order of the `Costs`.
+    """
+
+    values: Floats
+    actions: tuple[A, ...]
+
+    def __post_init__(self) -> None:
+        self._settle(values=seal(self.values))
+
+    def column(self, action: A) -> Floats:
+        """One action's expected cost in every row."""
+        actions = Classes(self.actions, noun="action", mixed=True)
+        return self.values[:, actions.position(action, "The action")]
+
+    def _frame_columns(self) -> Mapping[Any, object]:
+        return dict(zip(self.actions, self.values.T.copy(), strict=True))
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __repr__(self) -> str:
+        size = f"{counted(len(self), 'row')} x {counted(len(self.actions), 'action')}"
+        return preview(f"ExpectedCosts: {size}", self.values, self.actions)
+
+
+def expected_cost(d: Distribution[L], costs: Costs[A, L]) -> ExpectedCosts[A]:
+    """Each action's cost, averaged over each row's probabilities. Classes match by label."""
+    _check(d, costs, "expected_cost")
+    values = np.empty((len(d), len(costs.actions)))
+    order = costs._actions.order
+    for rows, expected in _expected_blocks(d, costs):
+        values[rows, slice(None) if order is None else order] = expected
+    return ExpectedCosts(values, costs.actions)
+
+
+def decide(d: Distribution[L], costs: Costs[A, L]) -> list[A]:
+    """Each row's action of least expected cost. A tie goes to the first in sorted order."""
+    _check(d, costs, "decide")
+    chosen = np.empty(len(d), np.intp)
+    # Equal costs summed in another order differ in their last bits. A handicap of that size,
+    # growing along the actions, settles such ties as exact ones are settled.
+    handicap = np.arange(0.0, len(costs._actions)) * (4 * EPSILON)
+    for rows, expected in _expected_blocks(d, costs):
+        expected += handicap * np.abs(expected)
+        expected.argmin(axis=1, out=chosen[rows])
+    return costs._actions.canonical.decode(chosen)
+
+
+def realized_cost(
+    actions: Labels[A], labels: Labels[L], costs: Costs[A, L], *, weights: Weights | None = None
+) -> float:
+    """The mean cost of the actions taken, given the true classes."""
+    _require_costs(costs, "realized_cost")
+    require_same_index(actions=actions, labels=labels)
+    taken = costs._actions.encode(actions, what="action")
+    truth = costs._classes.encode(labels, len(taken))
+    shares = row_weights(weights, len(taken), labels, "realized_cost")
+    return mean_over_rows(
+        lambda rows: costs._values[taken[rows], truth[rows]], len(taken), 1, shares
+    )
+
+
+def _check(d: Distribution[L], costs: Costs[A, L], caller: str) -> None:
+    require_kind(d, Distribution, caller)
+    _require_costs(costs, caller)
+    d._classes.canonical.columns_in(costs._classes.canonical, "the costs")
+
+
+def _require_costs(costs: object, caller: str) -> None:
+    if not isinstance(costs, Costs):
+        raise WrongKindError(
+            f"{caller} needs Costs, not {type(costs).__name__}, so that classes are matched by "
+            "label: write Costs(by_action={action: {true_class: cost}})."
+        )
+
+
+def _expected_blocks(d: Distribution[L], costs: Costs[A, L]) -> Iterator[tuple[slice, Floats]]:
+    """Expected costs by canonical action. Sums run in canonical order, whatever the columns'."""
+    columns = d._classes.canonical.columns_in(costs._classes.canonical, "the costs")
+    matrix = costs._sorted if columns is None else costs._sorted[columns]
+    for rows, block in ordered_blocks(d._values, d._classes.order):
+        yield rows, block.dot(matrix)

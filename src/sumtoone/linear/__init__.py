@@ -1,0 +1,3 @@
+"""Softmax and binary logistic regression."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Multiclass and multilabel models built from binary ones."""
+
+__all__: list[str] = []
