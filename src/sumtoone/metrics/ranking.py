@@ -9,11 +9,12 @@ from sumtoone.contracts.inputs import Weights
 from sumtoone.contracts.kinds import require_kind
 from sumtoone.contracts.labels import L, Labels
 from sumtoone.contracts.logits import Logits
+from sumtoone.contracts.pairwise import PairwiseScores
 from sumtoone.contracts.scores import IndependentScores
 from sumtoone.metrics.averages import mean_over_rows, row_weights
 
-Ranked: TypeAlias = Distribution[L] | IndependentScores[L] | Logits[L]
-_RANKED = (Distribution, IndependentScores, Logits)
+Ranked: TypeAlias = Distribution[L] | IndependentScores[L] | Logits[L] | PairwiseScores[L]
+_RANKED = (Distribution, IndependentScores, Logits, PairwiseScores)
 
 
 def accuracy(table: Ranked[L], labels: Labels[L], *, weights: Weights | None = None) -> float:

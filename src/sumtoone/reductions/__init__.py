@@ -1,3 +1,5 @@
 """Multiclass and multilabel models built from binary ones."""
 
-__all__: list[str] = []
+from sumtoone.contracts.pairwise import PairwiseScores
+
+__all__ = ["PairwiseScores"]
