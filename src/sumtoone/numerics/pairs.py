@@ -14,7 +14,7 @@ from sumtoone.numerics.arrays import Floats, Indices, Mask, row_blocks, seal
 from sumtoone.numerics.links import log
 
 # Above this, the other side of a pair fixes its log odds to no better than 1e-10.
-_LOPSIDED = 1 - 1e-6
+LOPSIDED = 1 - 1e-6
 
 
 class Layout(NamedTuple):
@@ -48,13 +48,13 @@ def larger_side(values: Floats) -> Floats:
 
 def lopsided(values: Floats) -> Mask:
     """Where one side of a pair is too near 1 to give the log odds back."""
-    return larger_side(values) > _LOPSIDED
+    return larger_side(values) > LOPSIDED
 
 
 def pair_log_odds(values: Floats) -> Floats:
     """Log odds that only change sign when a pair that is not lopsided is turned round."""
     rest = 1.0 - values
-    return log(np.where(rest > _LOPSIDED, values, 1.0 - rest)) - log(rest)
+    return log(np.where(rest > LOPSIDED, values, 1.0 - rest)) - log(rest)
 
 
 def count_votes(values: Floats, classes: int) -> Floats:
