@@ -139,6 +139,19 @@ def test_curves_match_scikit_learn_and_intervals_match_scipy():
     assert (found.lower[3], found.upper[3]) == pytest.approx(test.proportion_ci(method="wilson"))
 
 
+@pytest.mark.parametrize("binning", BINNINGS)
+def test_scores_take_label_sets_and_a_distribution_does_not(binning):
+    rng = np.random.default_rng(0)
+    values = rng.random((200, 3))
+    marks = rng.random((200, 3)) < values
+    sets = IndependentScores(marks, LEVELS).above(1)
+    found = per_class_calibration_error(IndependentScores(values, LEVELS), sets, binning=binning)
+    expected = [slow_error(values[:, k], marks[:, k], 15, binning) for k in range(3)]
+    assert list(found.values()) == pytest.approx(expected)
+    with pytest.raises(ContractError, match="MultiLabel"):
+        per_class_calibration_error(Distribution(P3, LEVELS), sets[:3])
+
+
 def test_equal_mass_bins_hold_equal_counts():
     d = Distribution(np.random.default_rng(0).dirichlet([0.2] * 3, 300), range(3))
     assert reliability(d, [0] * 300, binning="equal_mass").count.tolist() == [20] * 15

@@ -12,6 +12,7 @@ from sumtoone.contracts.labels import L, Labels
 from sumtoone.contracts.scores import IndependentScores
 from sumtoone.errors import ContractError
 from sumtoone.metrics.evidence import Evidence, effective_rows
+from sumtoone.metrics.label_sets import LabelSets
 from sumtoone.metrics.reliability_bins import Reliability
 from sumtoone.numerics.arrays import Floats, Indices, Mask, row_blocks
 from sumtoone.numerics.bins import (
@@ -89,7 +90,7 @@ def reliability(
 
 def per_class_calibration_error(
     table: Probabilities[L],
-    labels: Labels[L],
+    labels: Labels[L] | LabelSets[L],
     *,
     bins: int = 15,
     binning: Binning = "equal_width",
@@ -98,7 +99,8 @@ def per_class_calibration_error(
     """Each class's calibration error, with its column read as "is it this class?" in every row.
 
     A rare class has a small error even when it is badly off: compare it with the class's share
-    of the rows. Options are as in `calibration_error`.
+    of the rows. With IndependentScores, `labels` may hold a set for each row. Options are as in
+    `calibration_error`.
     """
     require_kind(table, (Distribution, IndependentScores), "per_class_calibration_error")
     bins = check_bins(bins, binning)
@@ -109,7 +111,7 @@ def per_class_calibration_error(
 
 def per_class_reliability(
     table: Probabilities[L],
-    labels: Labels[L],
+    labels: Labels[L] | LabelSets[L],
     *,
     bins: int = 15,
     binning: Binning = "equal_width",
@@ -169,7 +171,8 @@ def class_tallies(
         column = np.ascontiguousarray(values[:, k])
         edges[k] = mass_edges(column, evidence.shares, bins)
         places = bins_between(column, edges[k])
-        sums[:, k] = _tally(evidence, bins, slice(None), places, column, evidence.truth == k)
+        hits = evidence.truth[:, k] if evidence.truth.ndim == 2 else evidence.truth == k
+        sums[:, k] = _tally(evidence, bins, slice(None), places, column, hits)
     return edges, sums
 
 

@@ -1,18 +1,22 @@
 """Labels and weights, read once, with how much evidence the weights stand for."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sumtoone.contracts.inputs import Weights, as_weights
+from sumtoone.contracts.scores import IndependentScores
 from sumtoone.contracts.table import Table
 from sumtoone.metrics.averages import row_weights
+from sumtoone.metrics.label_sets import holds_sets, read_label_sets
 from sumtoone.numerics.arrays import Floats, ones
 
 
 class Evidence:
-    """The true column and the weight of each row.
+    """The weight of each row, and its true column or, for label sets, a yes/no for each column.
 
     Whole-number weights count repeated rows. Others cannot, so their scale says nothing, and
     intervals rest on Kish's effective number of rows, (sum w)^2 / sum w^2.
@@ -21,7 +25,12 @@ class Evidence:
     def __init__(
         self, table: Table[Any], labels: object, weights: Weights | None, caller: str
     ) -> None:
-        self.truth = table._classes.encode(labels, len(table))
+        self.truth: NDArray[Any]
+        labels = list(labels) if isinstance(labels, Iterator) else labels  # it is read twice
+        if isinstance(table, IndependentScores) and holds_sets(labels, len(table._classes)):
+            self.truth = read_label_sets(labels, table._classes, len(table))
+        else:
+            self.truth = table._classes.encode(labels, len(table))
         self.shares = row_weights(weights, len(table), labels, caller)
         self._given = as_weights(weights, len(table))
 

@@ -1,10 +1,12 @@
 """Bins of probabilities. A bin is (lower, upper], and the first also holds 0."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sumtoone.numerics.arrays import BLOCK_CELLS, Floats, Indices, pick, row_blocks
+from sumtoone.numerics.arrays import BLOCK_CELLS, Floats, Indices, row_blocks
 
 _LANES = 4
 
@@ -69,11 +71,12 @@ def _lane_starts(bins: int) -> Indices:
 
 
 def column_tallies(
-    values: Floats, truth: Indices, weights: Floats, variances: Floats | None, edges: Floats
+    values: Floats, truth: NDArray[Any], weights: Floats, variances: Floats | None, edges: Floats
 ) -> Floats:
     """Four K x bins sums over equal-width bins: weight, weighted value, hits, and `variances`.
 
-    Without `variances`, the last is the first again.
+    `truth` is each row's true column, or a yes/no table. Without `variances`, the last sum is
+    the first again.
     """
     classes, bins = values.shape[1], len(edges) - 1
     sums = np.zeros((4, classes, bins))
@@ -99,8 +102,10 @@ def column_tallies(
         lowest[1] += shares.dot(below)
     sums[[0, 1, 3], :, 0] = lowest
     for rows in row_blocks(len(values), 1):
-        true_values = np.maximum(pick(values[rows], truth[rows]), edges[1])
-        np.add.at(hits, truth[rows] * bins + width_bins(true_values, edges), weights[rows])
+        marks = truth[rows]
+        row, column = np.nonzero(marks) if marks.ndim == 2 else (np.arange(len(marks)), marks)
+        true_values = np.maximum(values[rows][row, column], edges[1])
+        np.add.at(hits, column * bins + width_bins(true_values, edges), weights[rows].take(row))
     if variances is None:
         variance[:] = weight
     return sums
