@@ -4,6 +4,7 @@ from sumtoone.contracts.conversions import assume_distribution, softmax
 from sumtoone.contracts.distribution import Distribution, DistributionRow
 from sumtoone.contracts.logits import Logits
 from sumtoone.contracts.scores import IndependentScores, ScoresRow
+from sumtoone.contracts.wire.tolerance import Tolerance
 
 __all__ = [
     "Distribution",
@@ -11,6 +12,7 @@ __all__ = [
     "IndependentScores",
     "Logits",
     "ScoresRow",
+    "Tolerance",
     "assume_distribution",
     "softmax",
 ]

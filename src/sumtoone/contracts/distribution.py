@@ -12,6 +12,8 @@ from sumtoone.contracts.labels import L, show_label
 from sumtoone.contracts.rows import Row, stack_rows
 from sumtoone.contracts.table import Selection, Table, read_matrix
 from sumtoone.contracts.totals import choose_tolerance, rounding, unit_rows
+from sumtoone.contracts.wire.form import Wired
+from sumtoone.contracts.wire.tables import Cells, TableForm
 from sumtoone.errors import ContractError
 from sumtoone.numerics import links
 from sumtoone.numerics.arrays import TINY, Floats, Mask, row_sums, seal
@@ -20,7 +22,7 @@ _K = TypeVar("_K")
 
 
 @final
-class Distribution(Table[L]):
+class Distribution(Table[L], Wired):
     """Probabilities of exclusive classes. Every row is validated to sum to one.
 
     Building one from raw numbers is your assertion that they come from a joint model such as a
@@ -34,6 +36,9 @@ class Distribution(Table[L]):
     """
 
     __slots__ = ()
+    kind = "distribution"
+    _form = TableForm
+    _cells = Cells(bounded=True, unit_rows=True, log_field="log_values")
     _meaning = "its classes exclude each other and share one unit of probability."
     _remedy = "It is a Distribution already: use it as it is."
     _lost = staticmethod(links.underflowed)
@@ -135,6 +140,8 @@ class DistributionRow(Row[L]):
     """One row of a Distribution: a read-only mapping from class to probability."""
 
     __slots__ = ()
+    kind = "distribution_row"
+    _table_class = Distribution
     _meaning = "it is a single row of a table."
     _remedy = "Call .to_table() on it, or Distribution.from_rows(rows) on several."
 

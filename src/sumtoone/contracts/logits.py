@@ -10,6 +10,8 @@ from sumtoone.contracts.frames import Frame, read_predictions
 from sumtoone.contracts.inputs import Matrix
 from sumtoone.contracts.labels import L, show_label
 from sumtoone.contracts.table import Selection, Table, read_matrix
+from sumtoone.contracts.wire.form import Wired
+from sumtoone.contracts.wire.tables import Cells, TableForm
 from sumtoone.errors import ContractError
 from sumtoone.numerics.arrays import Floats, row_blocks
 
@@ -17,7 +19,7 @@ _K = TypeVar("_K")
 
 
 @final
-class Logits(Table[L]):
+class Logits(Table[L], Wired):
     """The output of a linear model or a network before its softmax.
 
     Minus infinity masks a class. NaN, plus infinity and a row with every class masked are refused.
@@ -28,6 +30,9 @@ class Logits(Table[L]):
     """
 
     __slots__ = ()
+    kind = "logits"
+    _form = TableForm
+    _cells = Cells(bounded=False)
     _meaning = "logits are unrestricted numbers, not probabilities."
     _remedy = "Call softmax(logits) to get a Distribution."
 

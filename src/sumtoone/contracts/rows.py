@@ -1,5 +1,6 @@
 """One row of a table, as a read-only mapping from class to number."""
 
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
@@ -9,33 +10,41 @@ from sumtoone.contracts.classes import Classes
 from sumtoone.contracts.kinds import Prediction, refuse_prediction
 from sumtoone.contracts.labels import L, show_label
 from sumtoone.contracts.table import Table
+from sumtoone.contracts.wire.form import Wired
+from sumtoone.contracts.wire.rows import RowForm
 from sumtoone.errors import ContractError, WrongKindError
 
 _T = TypeVar("_T", bound=Table[Any])
 
 
-class Row(Prediction, Mapping[L, float]):
+class Row(Prediction, Wired, Mapping[L, float]):
     """A view of a one-row table, so that it keeps every promise and exact value of one."""
 
     __slots__ = ("_table",)
+    _form = RowForm
     _table: Table[L]
 
     @classmethod
     def _of(cls, table: Table[L], row: int = 0) -> Any:
         if not -len(table) <= row < len(table):
             raise IndexError(f"There is no row {row} in a table of {len(table)} rows.")
-        result = object.__new__(cls)
         start = row % len(table)
-        result._set_once(
-            _table=table if len(table) == 1 else table._select(slice(start, start + 1))
-        )
-        return result
+        return cls._over(table if len(table) == 1 else table._select(slice(start, start + 1)))
+
+    @classmethod
+    def _over(cls, table: Table[L]) -> Any:
+        """The row of a one-row table."""
+        row = object.__new__(cls)
+        _set_table(row, table)
+        return row
 
     def top(self) -> L:
         """The best class. A tie goes to the first in sorted (or Enum) order."""
         return self._table.top()[0]
 
     def __getitem__(self, label: L) -> float:
+        if type(label) is str and label == "kind" and _pydantic_is_asking():
+            return self.kind  # type: ignore[return-value]
         try:
             return self._table._values.item(self._table._classes.position(label))
         except ContractError:
@@ -64,6 +73,17 @@ class Row(Prediction, Mapping[L, float]):
         cells += [f"... {len(self) - len(shown)} smaller"] * (len(shown) < len(self))
         total = f", total {self._table._values.sum():.3f}" * self._table._shows_totals
         return f"{type(self).__name__}({{{', '.join(cells)}}}{total})"
+
+
+_set_table = vars(Row)["_table"].__set__
+
+
+def _pydantic_is_asking() -> bool:
+    """A discriminated union takes a Mapping's tag from row["kind"], never from the attribute.
+
+    For every other caller that key is a class, or absent.
+    """
+    return bool(sys._getframe(2).f_globals.get("__name__", "").startswith("pydantic."))
 
 
 def stack_rows(

@@ -11,6 +11,8 @@ from sumtoone.contracts.inputs import Matrix, is_real
 from sumtoone.contracts.labels import L, show_label
 from sumtoone.contracts.rows import Row, stack_rows
 from sumtoone.contracts.table import Selection, Table, read_matrix
+from sumtoone.contracts.wire.form import Wired
+from sumtoone.contracts.wire.tables import Cells, TableForm
 from sumtoone.errors import ContractError
 from sumtoone.numerics import links
 from sumtoone.numerics.arrays import TINY, Floats, Mask, seal
@@ -19,7 +21,7 @@ _K = TypeVar("_K")
 
 
 @final
-class IndependentScores(Table[L]):
+class IndependentScores(Table[L], Wired):
     """A separate probability in [0, 1] for each class, as from one-vs-rest or multilabel models.
 
     Rows may have any total. Scores that happen to sum to one are still scores.
@@ -30,6 +32,9 @@ class IndependentScores(Table[L]):
     """
 
     __slots__ = ()
+    kind = "independent_scores"
+    _form = TableForm
+    _cells = Cells(bounded=True, log_field="log_odds")
     _meaning = "each score answers its own yes/no question, so a row can total 1.33 or 0.35."
     _remedy = (
         "Fit JointCalibration() on held-out rows to get a Distribution, or use a joint model such "
@@ -133,6 +138,8 @@ class ScoresRow(Row[L]):
     """One row of IndependentScores: a read-only mapping from class to score."""
 
     __slots__ = ()
+    kind = "scores_row"
+    _table_class = IndependentScores
     _meaning = IndependentScores._meaning
     _remedy = f"Call .to_table() to get IndependentScores. {IndependentScores._remedy}"
 

@@ -11,6 +11,8 @@ from sumtoone.contracts.display import counted, label_name, preview
 from sumtoone.contracts.inputs import is_real
 from sumtoone.contracts.kinds import Immutable
 from sumtoone.contracts.labels import L, show_label
+from sumtoone.contracts.wire.form import Wired
+from sumtoone.decisions.costs_wire import CostsForm
 from sumtoone.errors import ContractError, WrongKindError
 from sumtoone.numerics.arrays import Floats, seal
 
@@ -18,7 +20,7 @@ A = TypeVar("A", default=Any)
 
 
 @final
-class Costs(Immutable, Generic[A, L]):
+class Costs(Immutable, Wired, Generic[A, L]):
     """A finite cost for every pair of an action (type `A`) and a true class (type `L`).
 
     Actions need not be classes: "escalate" is one more key. A gain is a negative cost.
@@ -28,6 +30,8 @@ class Costs(Immutable, Generic[A, L]):
     """
 
     __slots__ = ("_actions", "_classes", "_sorted", "_values")
+    kind = "costs"
+    _form = CostsForm
     _actions: Classes[A]
     _classes: Classes[L]
     _values: Floats
