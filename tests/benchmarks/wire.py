@@ -68,6 +68,8 @@ def main():
     ]:
         classes = [f"class {k}" for k in range(width)]
         values = rng.dirichlet(np.ones(width), rows).astype(dtype)
+        if dtype == "float32":  # as a float32 prints, which never quite sums to one
+            values = values.astype(str).astype(float)
         case = f"{rows:,} x {width}" + ", float32 (rescaled)" * (dtype == "float32")
         table = {"kind": "distribution", "classes": classes, "values": values.tolist()}
         compare(case, Distribution[str], PlainTable, table)

@@ -12,6 +12,9 @@ from sumtoone.contracts.inputs import Matrix, as_numbers, is_frame, whole_number
 from sumtoone.contracts.labels import L, label_text, show_label
 from sumtoone.contracts.table import Selection, Table
 from sumtoone.contracts.totals import choose_tolerance
+from sumtoone.contracts.wire.form import Wired
+from sumtoone.contracts.wire.pairs import PairsForm
+from sumtoone.contracts.wire.tables import Cells
 from sumtoone.errors import ContractError, WrongKindError
 from sumtoone.numerics import links, pairs
 from sumtoone.numerics.arrays import TINY, Floats, Indices, Mask, seal
@@ -21,7 +24,7 @@ _Pairs: TypeAlias = Matrix | Sequence[Sequence[Sequence[float]]]
 
 
 @final
-class PairwiseScores(Table[L]):
+class PairwiseScores(Table[L], Wired):
     """P(i, given i or j) for each pair of classes, as from a one-vs-one model.
 
     `top` and `top_k` rank classes by `votes`. Equal votes fall back on confidence, the sum of a
@@ -36,6 +39,9 @@ class PairwiseScores(Table[L]):
     """
 
     __slots__ = ()
+    kind = "pairwise_scores"
+    _form = PairsForm
+    _cells = Cells(bounded=True, log_field="log_odds")
     _meaning = "each number compares two classes and ignores all the others."
     _remedy = "couple(pairwise) finds the Distribution that agrees best with them."
     _lost = staticmethod(pairs.lopsided)

@@ -83,7 +83,10 @@ def _pydantic_is_asking() -> bool:
 
     For every other caller that key is a class, or absent.
     """
-    return bool(sys._getframe(2).f_globals.get("__name__", "").startswith("pydantic."))
+    caller = sys._getframe(2)
+    if caller.f_code is Mapping.get.__code__:
+        caller = caller.f_back or caller
+    return str(caller.f_globals.get("__name__")).startswith("pydantic.")
 
 
 def stack_rows(

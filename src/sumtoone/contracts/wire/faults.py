@@ -52,9 +52,9 @@ def describe(value: object) -> str:
 
 def check_size(rows: int, columns: int) -> None:
     """Refuse an oversized payload by its shape alone."""
-    if rows * columns > MAX_CELLS:
+    if max(rows, 1) * columns > MAX_CELLS:
         raise Fault(
-            f"{rows:,} rows of {columns:,} cells are past the limit of {MAX_CELLS:,} cells for "
+            f"A table of {rows:,} x {columns:,} is past the limit of {MAX_CELLS:,} cells for "
             "one payload: split the rows into batches, or use save and load."
         )
 

@@ -68,7 +68,7 @@ class Form(ABC):
     def write(self, value: Any) -> Payload:
         """The payload of a value, which may be anything: pydantic does not check assignments."""
 
-    def validate(self, given: object, _: object = None) -> object:
+    def validate(self, given: object) -> object:
         """An instance from an instance or a payload, or else pydantic's ValidationError."""
         try:
             if not isinstance(given, dict):
@@ -81,8 +81,8 @@ class Form(ABC):
             raise validation_error(error) from None
 
     def validator(self) -> Callable[[Any, Any], object]:
-        """`validate`, or a quicker function with the same results."""
-        return self.validate
+        """A new function with the results of `validate`, which may have a quicker way to them."""
+        return lambda given, _: self.validate(given)
 
     def json_writer(self) -> Callable[[Any], Payload]:
         """`write`, or a quicker function whose result gives the same JSON."""
@@ -106,9 +106,11 @@ class Form(ABC):
         labels = ",".join(
             f"{getattr(label, '__name__', 'Union')}:{id(label)}" for label in self.label_types
         )
+        validator = self.validator()
+        validator.__name__ = self.cls.__name__  # a union's errors name each choice by this
         serializer = core.plain_serializer_function_ser_schema
         return core.no_info_wrap_validator_function(
-            self.validator(),
+            validator,
             core.typed_dict_schema(tagged, serialization=serializer(self.write)),
             ref=f"sumtoone.{self.cls.__name__}:{id(self.cls)}" + f"[{labels}]" * bool(labels),
             serialization=serializer(self.json_writer(), when_used="json"),

@@ -11,13 +11,13 @@ import numpy as np
 from sumtoone.contracts.classes import Classes
 from sumtoone.contracts.labels import show_label
 from sumtoone.contracts.table import Table
-from sumtoone.contracts.totals import rounding
+from sumtoone.contracts.totals import DEFAULT_TOLERANCE, rounding, unit_rows
 from sumtoone.contracts.wire.faults import check_size, located
 from sumtoone.contracts.wire.form import Form, Payload
 from sumtoone.contracts.wire.labels import LabelType, Schema
 from sumtoone.contracts.wire.numbers import read_rows, write_rows
 from sumtoone.errors import ContractError
-from sumtoone.numerics.arrays import Floats
+from sumtoone.numerics.arrays import Floats, seal
 
 REMEMBERED = 16  # sets of classes, for each field
 QUICK_CELLS = 4096  # up to here, the fixed cost of a call is worth avoiding
@@ -112,17 +112,13 @@ class TableForm(Form):
         values, field = numbers("values"), self.cells.log_field
         logs = numbers(field) if field and payload.get(field) is not None else None
         try:
-            table = self.construct(values, classes)
+            table = self.table_class(self.cls)(values, classes.labels, **self.options)
         except ContractError as error:
             raise located(error, "values", by_row=by_row) from None
         try:
             return table if logs is None else table._with_exact(logs)
         except ContractError as error:
             raise located(error, str(field), by_row=by_row) from None
-
-    def construct(self, values: Floats, classes: Classes[Any]) -> Any:
-        """Call the constructor."""
-        return self.table_class(self.cls)(values, classes.labels, **self.options)
 
     def write(self, value: Any, *, streamed: bool = False) -> Payload:
         self.require_instance(value)
@@ -176,8 +172,7 @@ class TableForm(Form):
         from pydantic_core import SchemaValidator
         from pydantic_core import core_schema as core
 
-        bounded, unit_rows, _ = self.cells
-        least, most = (0, 1) if bounded else (None, None)
+        least, most = (0, 1) if self.cells.bounded else (None, None)
         cell = core.float_schema(ge=least, le=most, allow_inf_nan=False, strict=True)
         floats = SchemaValidator(
             core.list_schema(cell, max_length=QUICK_CELLS, strict=True, fail_fast=True)
@@ -190,17 +185,18 @@ class TableForm(Form):
             if width > QUICK_CELLS:
                 raise ValueError
             # Half the constructor's allowance, so it too would keep the row bit for bit.
-            slack = rounding(width) / 2 if unit_rows else math.inf
+            slack = rounding(width) / 2 if self.cells.unit_rows else math.inf
             pack = struct.Struct(f"{width}d").pack
             return read_labels(names), (1, width), pack, 1 - slack, 1 + slack
 
         def one_row(names: Any, row: Any) -> Any:
             row = floats(row)
             classes, shape, pack, low, high = layout(*names)
+            values = array(shape, _FLOAT64, pack(*row))  # over bytes, so read-only for good
             if not low <= sum(row) <= high:
-                raise ValueError
+                values = seal(unit_rows(values, classes, DEFAULT_TOLERANCE))
             table = new(cls)
-            _set_values(table, array(shape, _FLOAT64, pack(*row)))  # bytes are read-only for good
+            _set_values(table, values)
             _set_classes(table, classes)
             _set_exact(table, None)
             return table
