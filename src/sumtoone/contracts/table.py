@@ -1,7 +1,7 @@
 """What Distribution, IndependentScores and Logits share: labelled columns that never change."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar, Generic, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -130,6 +130,15 @@ class Table(Prediction, Exportable, Generic[L]):
 
     def _frame_columns(self) -> Mapping[Any, object]:
         return dict(zip(self.classes, self._values.T.copy(), strict=True))
+
+    if not TYPE_CHECKING:
+
+        def keys(self):
+            # Without this, dict() takes each row of a two-class table for a key and a value.
+            raise WrongKindError(
+                f"{type(self).__name__} is not a mapping. For JSON, declare it as a pydantic field "
+                "or as the endpoint's return type; for a frame, use .to_frame(backend)."
+            )
 
     def __len__(self) -> int:
         return len(self._values)

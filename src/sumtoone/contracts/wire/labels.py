@@ -16,6 +16,7 @@ Schema: TypeAlias = dict[str, Any]
 
 _JSON_TYPES: dict[type, str] = {str: "string", int: "integer", bool: "boolean"}
 _INTEGER_KEY = "0|-?[1-9][0-9]{0,999}"
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class LabelType:
@@ -58,12 +59,16 @@ class LabelType:
         if not isinstance(names, list | tuple):
             raise Fault(f"{field!r} must be a list of labels, not {describe(names)}.", field)
         self._check_count(names, field)
+        if self._are_plain(names):
+            return self._classes([*names], field)
         labels = [self._read_name(name, field, place) for place, name in enumerate(names)]
         return self._classes(labels, field)
 
     def read_keys(self, keys: Collection[object], *place: str) -> Classes[Any]:
         """The labels that are the keys of a JSON object, where even an integer is text."""
         self._check_count(keys, *place)
+        if self._are_plain(keys):  # text is plain only where the type keeps it as text
+            return self._classes([*keys], *place)
         return self._classes([self._read_name(self._unquote(key), *place) for key in keys], *place)
 
     def read_keyed(
@@ -120,6 +125,13 @@ class LabelType:
             schema["propertyNames"] = {"anyOf": [pattern, {"enum": keys}]} if keys else pattern
         return schema
 
+    def _are_plain(self, names: Collection[Any]) -> bool:
+        """Whether names are labels as they stand, settled in bulk since a vocabulary is long."""
+        kinds = set(map(type, names))
+        if self.listed or len(kinds) != 1 or not kinds <= set(self.open):
+            return False
+        return str not in kinds or not _SURROGATE.search("".join(names))
+
     def _unquote(self, key: object) -> object:
         if type(key) is not str:
             return key
@@ -134,7 +146,7 @@ class LabelType:
     def _read_name(self, name: object, *place: str | int) -> object:
         if isinstance(name, Enum):  # from Python; `check` has its say
             return name
-        if isinstance(name, str) and re.search("[\ud800-\udfff]", name):
+        if isinstance(name, str) and _SURROGATE.search(name):
             raise Fault(f"The {self.noun} {describe(name)} is not valid Unicode: mend it.", *place)
         if isinstance(name, dict | list | tuple):
             raise self._unknown(describe(name), *place)
