@@ -1,3 +1,18 @@
 """Softmax and binary logistic regression."""
 
-__all__: list[str] = []
+from sumtoone.linear.ascent import GradientAscent
+from sumtoone.linear.learners import BinaryLogistic, SoftmaxRegression
+from sumtoone.linear.model import SoftmaxModel
+from sumtoone.linear.penalties import L2
+from sumtoone.linear.report import FitHistory, FitReport, PenaltyPath
+
+__all__ = [
+    "L2",
+    "BinaryLogistic",
+    "FitHistory",
+    "FitReport",
+    "GradientAscent",
+    "PenaltyPath",
+    "SoftmaxModel",
+    "SoftmaxRegression",
+]

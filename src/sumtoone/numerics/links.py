@@ -50,16 +50,16 @@ def log_sigmoid(log_odds: Floats) -> Floats:
 
 
 def softmax_rows(
-    logits_of: Callable[[slice], Floats], shape: tuple[int, int], width: int = 0
+    logits_of: Callable[[slice], Floats], shape: tuple[int, int], blocks: list[slice] | None = None
 ) -> tuple[Floats, Floats | None]:
     """Softmax of the logits that `logits_of` gives block by block, so they need never all exist.
 
-    Each row needs a finite maximum. `width` sizes the blocks, if not the number of classes.
-    The second result is None unless a share underflowed; then it has the exact logarithm there.
+    Each row needs a finite maximum. The second result is None unless a share underflowed; then
+    it has the exact logarithm there.
     """
     values = np.empty(shape)
     logs = None
-    for rows in row_blocks(shape[0], width or shape[1]):
+    for rows in blocks or row_blocks(*shape):
         block, shares = logits_of(rows), values[rows]
         moderate = _all_moderate(block)
         if not moderate:

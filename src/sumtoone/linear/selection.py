@@ -1,0 +1,123 @@
+"""Choosing a penalty's strength by held-out log loss, along a warm-started path."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from sumtoone.linear.design import Design
+from sumtoone.linear.folds import Fold
+from sumtoone.linear.objective import Fitted
+from sumtoone.linear.report import PenaltyPath
+from sumtoone.linear.solve import solve
+from sumtoone.numerics.arrays import Floats
+from sumtoone.numerics.tasks import run_tasks
+
+_RATIO = 10**0.5  # between strengths on the way down; the best is then refined
+_MOST_STRENGTHS = 80
+
+
+class _Trial(NamedTuple):
+    """All folds at one strength."""
+
+    strength: float
+    loss: float
+    error: float
+    nonzero: float
+
+
+def choose_strength(
+    design: Design,
+    folds: list[Fold],
+    row_weights: Floats,
+    mix: float,
+    pinned: bool,
+    executor: Executor | None,
+    advance: Callable[[], None],
+) -> tuple[PenaltyPath, Floats]:
+    """The path, whose least held-out loss marks the choice, and parameters to start from there."""
+    designs = [design.reweighted(fold.train.astype(np.float64)) for fold in folds]
+    weights = [fold.test * row_weights for fold in folds]
+    total = sum(float(held.sum()) for held in weights)
+    count = total**2 / sum(float(held @ held) for held in weights)  # as if weights were equal
+    trials: list[_Trial] = []
+    best: list[Floats] = []
+
+    def attempt(strength: float, starts: Sequence[Floats | None]) -> list[Floats]:
+        tasks = [
+            partial(_fit_fold, designs[i], weights[i], strength, mix, pinned, starts[i])
+            for i in range(len(folds))
+        ]
+        thetas, sums = zip(*run_tasks(tasks, executor, advance), strict=True)
+        loss, square = np.sum(sums, axis=0) / total
+        nonzero = float(np.mean([np.count_nonzero(theta[:, :-1]) for theta in thetas]))
+        if not trials or loss < min(trial.loss for trial in trials):
+            best[:] = thetas
+        error = np.sqrt(max(square - loss**2, 0.0) / max(count - 1, 1))
+        trials.append(_Trial(strength, loss, error, nonzero))
+        return list(thetas)
+
+    strongest, felt = _range(design)
+    thetas = before = attempt(strongest, [None] * len(folds))
+    while len(trials) < _MOST_STRENGTHS and not _past_the_best(trials, felt):
+        # Coefficients grow about evenly in log strength, so carry on as they were going.
+        starts = [now + 0.8 * (now - then) for now, then in zip(thetas, before, strict=True)]
+        before, thetas = thetas, attempt(trials[-1].strength / _RATIO, starts)
+    # With no signal to speak of, the best strength lies above where the path began.
+    while len(trials) < _MOST_STRENGTHS and _still_gaining_upwards(trials):
+        attempt(trials[0].strength * _RATIO, best.copy())
+        trials.insert(0, trials.pop())
+    if (between := _vertex(trials)) is not None:
+        attempt(between, best.copy())
+    path = PenaltyPath(*np.array(sorted(trials, reverse=True)).T)
+    return path, np.mean(best, axis=0)
+
+
+def _range(design: Design) -> tuple[float, float]:
+    """A strength that leaves little of any column, and one below which all columns are felt."""
+    variances = (design.scaling.spread / design.scaling.unit) ** 2
+    doubt = float(design.shares @ (1 - design.shares))
+    return doubt * float(variances.max()), 1e-2 * doubt * float(variances.min())
+
+
+def _past_the_best(trials: list[_Trial], felt: float) -> bool:
+    losses = [trial.loss for trial in trials]
+    if len(losses) < 3:
+        return False
+    least, rising = min(losses), losses[-1] > losses[-2]
+    if trials[-1].strength > felt:
+        # A column in small units may yet come into play: only a steady rise ends the search.
+        return rising and losses[-2] > 1.05 * least
+    return losses[-1] > min(losses[:-1]) - max(2e-3 * least, 1e-4)
+
+
+def _still_gaining_upwards(trials: list[_Trial]) -> bool:
+    first, *rest = (trial.loss for trial in trials)
+    return first < min(rest) * (1 - 1e-3)
+
+
+def _vertex(trials: list[_Trial]) -> float | None:
+    """The bottom of the parabola through the best trial and its neighbours, if worth a try."""
+    place = int(np.argmin([trial.loss for trial in trials]))
+    if not 0 < place < len(trials) - 1:
+        return None
+    stronger, middle, weaker = (trial.loss for trial in trials[place - 1 : place + 2])
+    bend = stronger - 2 * middle + weaker
+    if (weaker - stronger) ** 2 <= 8 * bend * 1e-3 * middle:  # it would gain under 0.1%
+        return None
+    return float(trials[place].strength * _RATIO ** ((weaker - stronger) / (2 * bend)))
+
+
+def _fit_fold(
+    design: Design, held: Floats, strength: float, mix: float, pinned: bool, start: Floats | None
+) -> tuple[Floats, Floats]:
+    """One fold's parameters, and the weighted sums of its held-out losses and their squares."""
+    point = solve(design, strength, mix, pinned, start, rough=True).point
+
+    def sums(block: Fitted) -> Floats:
+        weighted = held[block.rows.source.rows] * block.losses
+        return np.array([weighted.sum(), weighted @ block.losses])
+
+    return point.theta, point.blocks.total(sums)

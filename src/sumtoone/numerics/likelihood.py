@@ -1,0 +1,54 @@
+"""The softmax log loss of a block of logits, and its first two derivatives.
+
+Arrays here are class-major, K x m, so that sums over classes run along whole rows of memory.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sumtoone.numerics.arrays import Floats, Indices
+
+Reals: TypeAlias = NDArray[np.floating[Any]]  # float64, or float32 for curvature
+
+# exp is slow where it underflows, and a share of e**-200 is nothing to any derivative.
+_NEGLIGIBLE = -200.0
+
+
+def _true_cells(array: Floats, truth: Indices) -> tuple[Floats, Indices]:
+    """A flat view of a contiguous array, and the place in it of each column's true class."""
+    down, across = (stride // array.itemsize for stride in array.strides)
+    cells = np.arange(len(truth)) * across
+    cells += truth * down
+    return array.ravel("K"), cells
+
+
+def losses_in_place(logits: Floats, truth: Indices) -> Floats:
+    """Each column's log loss. The logits, which must be contiguous, become probabilities."""
+    flat, cells = _true_cells(logits, truth)
+    logits -= logits.max(axis=0)
+    true_logits = flat.take(cells)
+    if logits.min() < _NEGLIGIBLE:
+        np.maximum(logits, _NEGLIGIBLE, out=logits)
+    np.exp(logits, out=logits)
+    totals = logits.sum(axis=0)
+    logits *= 1.0 / totals
+    losses: Floats = np.log(totals, out=totals)
+    losses -= true_logits
+    return losses
+
+
+def residuals(probabilities: Floats, truth: Indices, weights: Floats) -> Floats:
+    """The gradient of the weighted loss in the logits."""
+    result = probabilities * weights
+    flat, cells = _true_cells(result, truth)
+    flat[cells] -= weights
+    return result
+
+
+def bend_in_place(change: Reals, probabilities: Reals, weighted: Reals) -> Reals:
+    """The Hessian in the logits times a change in them. `weighted` is probabilities x weights."""
+    change -= np.einsum("km,km->m", probabilities, change)
+    change *= weighted
+    return change
