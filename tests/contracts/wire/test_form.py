@@ -417,6 +417,15 @@ def test_no_type_serialises_a_plain_dict(name):
         adapter.dump_json(adapter.dump_python(value))
 
 
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_validator_can_be_sent_to_a_worker(name):
+    cloudpickle = pytest.importorskip("cloudpickle")
+    annotation, value = SAMPLES[name]
+    adapter = TypeAdapter(annotation)
+    validator, serializer = pickle.loads(cloudpickle.dumps((adapter.validator, adapter.serializer)))
+    assert validator.validate_json(serializer.to_json(value)) == value
+
+
 def test_an_instance_must_have_the_labels_of_its_field():
     @validate_call
     def best(d: Distribution[Color]):

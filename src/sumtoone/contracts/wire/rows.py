@@ -1,13 +1,14 @@
 """The JSON form of one row: an object from class to number."""
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
+from sumtoone.contracts.classes import Classes
 from sumtoone.contracts.wire.faults import Place
 from sumtoone.contracts.wire.form import Payload
-from sumtoone.contracts.wire.labels import Schema, by_label, key_of
+from sumtoone.contracts.wire.labels import LabelType, Name, Schema, by_label, key_of
 from sumtoone.contracts.wire.numbers import read_cells, write_rows
 from sumtoone.contracts.wire.tables import REMEMBERED, TableForm, optional
 from sumtoone.numerics.arrays import Floats
@@ -61,11 +62,11 @@ class RowForm(TableForm):
 
     def json_writer(self) -> Callable[[Any], Payload]:
         cls, tag = self.cls, self.cls.kind
-        keys_of = lru_cache(REMEMBERED)(self.labels.write_keys)
+        labels = self.labels
 
         def write_quickly(value: Any) -> Payload:
             if type(value) is cls and (table := value._table)._exact is None:
-                keys, names = keys_of(table._classes)
+                keys, names = _keys(labels, table._classes)
                 if names is None:
                     cells = zip(keys, table._values.tolist()[0])  # noqa: B905
                     return {"kind": tag, "values": dict(cells)}
@@ -73,9 +74,12 @@ class RowForm(TableForm):
 
         return write_quickly
 
+    def read_labels(self, names: Sequence[object]) -> Classes[Any]:
+        return self.labels.read_keys(names, "values")
+
     def validator(self) -> Callable[[Any, Any], object]:
         tag, validate, over = self.cls.kind, self.validate, self.cls._over
-        one_row = self.one_row_reader(lambda keys: self.labels.read_keys(keys, "values"))
+        one_row = self.one_row_reader()
 
         def validate_quickly(given: Any, _: object) -> object:
             if type(given) is dict and len(given) == 2:
@@ -88,3 +92,8 @@ class RowForm(TableForm):
             return validate(given)
 
         return validate_quickly
+
+
+@lru_cache(REMEMBERED)
+def _keys(labels: LabelType, classes: Classes[Any]) -> tuple[list[str], list[Name] | None]:
+    return labels.write_keys(classes)

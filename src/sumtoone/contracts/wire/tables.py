@@ -3,7 +3,7 @@
 import math
 import struct
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -14,12 +14,12 @@ from sumtoone.contracts.table import Table
 from sumtoone.contracts.totals import DEFAULT_TOLERANCE, rounding, unit_rows
 from sumtoone.contracts.wire.faults import check_size, located
 from sumtoone.contracts.wire.form import Form, Payload
-from sumtoone.contracts.wire.labels import LabelType, Schema
+from sumtoone.contracts.wire.labels import LabelType, Name, Schema
 from sumtoone.contracts.wire.numbers import read_rows, write_rows
 from sumtoone.errors import ContractError
 from sumtoone.numerics.arrays import Floats, seal
 
-REMEMBERED = 16  # sets of classes, for each field
+REMEMBERED = 64  # sets of classes
 QUICK_CELLS = 4096  # up to here, the fixed cost of a call is worth avoiding
 _FLOAT64 = np.dtype(np.float64)
 _set_values, _set_classes, _set_exact = (
@@ -134,20 +134,20 @@ class TableForm(Form):
 
     def json_writer(self) -> Callable[[Any], Payload]:
         cls, tag, bounded = self.cls, self.cls.kind, self.cells.bounded
-        names = lru_cache(REMEMBERED)(self.labels.write_names)
+        labels = self.labels
 
         def write_quickly(value: Any) -> Payload:
             if type(value) is cls and value._exact is None and value._values.size <= QUICK_CELLS:
                 rows = value._values.tolist()
                 if bounded or sum(map(sum, rows)) > -math.inf:
-                    return {"kind": tag, "classes": names(value._classes), "values": rows}
+                    return {"kind": tag, "classes": _names(labels, value._classes), "values": rows}
             return self.write(value, streamed=True)
 
         return write_quickly
 
     def validator(self) -> Callable[[Any, Any], object]:
         tag, validate = self.cls.kind, self.validate
-        one_row = self.one_row_reader(lambda names: self.labels.read_names(names, "classes"))
+        one_row = self.one_row_reader()
 
         def validate_quickly(given: Any, _: object) -> object:
             if type(given) is dict and len(given) == 3:
@@ -162,9 +162,11 @@ class TableForm(Form):
 
         return validate_quickly
 
-    def one_row_reader(
-        self, read_labels: Callable[[Sequence[object]], Classes[Any]]
-    ) -> Callable[[Any, Any], Table[Any]]:
+    def read_labels(self, names: Sequence[object]) -> Classes[Any]:
+        """The classes of a payload that has no optional field."""
+        return self.labels.read_names(names, "classes")
+
+    def one_row_reader(self) -> Callable[[Any, Any], Table[Any]]:
         """Reads a plainly valid row without NumPy's arithmetic, which would be most of the cost.
 
         It raises on anything else, and then the constructor decides and explains.
@@ -178,16 +180,7 @@ class TableForm(Form):
             core.list_schema(cell, max_length=QUICK_CELLS, strict=True, fail_fast=True)
         ).validate_python
         cls, new, array = self.table_class(self.cls), object.__new__, np.ndarray
-
-        @lru_cache(REMEMBERED, typed=True)
-        def layout(*names: object) -> tuple[Any, ...]:
-            width = self.width(len(names))
-            if width > QUICK_CELLS:
-                raise ValueError
-            # Half the constructor's allowance, so it too would keep the row bit for bit.
-            slack = rounding(width) / 2 if self.cells.unit_rows else math.inf
-            pack = struct.Struct(f"{width}d").pack
-            return read_labels(names), (1, width), pack, 1 - slack, 1 + slack
+        layout = partial(_layout, self)
 
         def one_row(names: Any, row: Any) -> Any:
             row = floats(row)
@@ -202,6 +195,23 @@ class TableForm(Form):
             return table
 
         return one_row
+
+
+# The caches are at module level so that cloudpickle can copy a model that uses them.
+@lru_cache(REMEMBERED, typed=True)
+def _layout(form: TableForm, *names: object) -> tuple[Any, ...]:
+    width = form.width(len(names))
+    if width > QUICK_CELLS:
+        raise ValueError
+    # Half the constructor's allowance, so it too would keep the row bit for bit.
+    slack = rounding(width) / 2 if form.cells.unit_rows else math.inf
+    pack = struct.Struct(f"{width}d").pack
+    return form.read_labels(names), (1, width), pack, 1 - slack, 1 + slack
+
+
+@lru_cache(REMEMBERED)
+def _names(labels: LabelType, classes: Classes[Any]) -> list[Name]:
+    return labels.write_names(classes)
 
 
 def optional(schema: Schema) -> Schema:
