@@ -13,9 +13,9 @@ from sumtoone.contracts.display import label_name
 from sumtoone.contracts.distribution import Distribution
 from sumtoone.contracts.inputs import Weights
 from sumtoone.contracts.kinds import require_kind
-from sumtoone.contracts.labels import L, Labels
+from sumtoone.contracts.labels import L, Labels, as_column
 from sumtoone.contracts.scores import IndependentScores
-from sumtoone.errors import ContractError, WrongKindError
+from sumtoone.errors import ContractError
 from sumtoone.metrics.calibration import Binning, Probabilities, per_class_reliability, reliability
 from sumtoone.metrics.label_sets import LabelSets
 from sumtoone.metrics.reliability_bins import Reliability
@@ -71,9 +71,12 @@ def reliability_diagram(
 
 def _chosen_classes(classes: Classes[L], per_class: bool | Iterable[L], joint: bool) -> list[L]:
     if not isinstance(per_class, bool | np.bool_):
-        chosen = classes.decode(classes.encode(Classes(per_class).labels, what="per_class entry"))
+        listed = as_column(per_class, "per_class labels")
+        chosen = [classes.labels[classes.position(x, "A per_class label")] for x in listed]
     else:
         chosen = list(classes.canonical.labels) if per_class or not joint else []
+    if not (chosen or joint):
+        raise ContractError("Scores are drawn per class, and per_class= lists none: list some.")
     if len(chosen) > _MOST_CLASSES:
         raise ContractError(
             f"{len(chosen):,} panels would not be readable: list at most {_MOST_CLASSES} classes "
@@ -95,8 +98,9 @@ def _draw(
     size = (5.4, 5.6) if alone else (2.4 * columns + 1, 2.7 * rows + 0.6)
     ax = style.axes_for(ax, *size)
     counts = np.concatenate([curve.count for _, curves in panels for curve in curves])
-    decades = math.ceil(math.log10(counts.min())) - 1, math.ceil(math.log10(counts.max()))
-    for place, panel in enumerate([ax] if alone else _split(ax, rows, columns, len(panels))):
+    fewest, most = np.ceil(np.log10([counts.min(), counts.max()])).astype(int).tolist()
+    decades = min(fewest - 1, most - 2), most
+    for place, panel in enumerate(style.split(ax, rows, columns, len(panels))):
         title, curves = panels[place]
         lines = _draw_curves(panel, curves, decades, alone)
         errors = [f"{curve.calibration_error:.3f}" for curve in curves]
@@ -132,16 +136,6 @@ def _draw(
     return ax
 
 
-def _split(ax: Axes, rows: int, columns: int, count: int) -> list[Axes]:
-    """Panels that fill the space of `ax`, which becomes the first."""
-    space, figure = ax.get_subplotspec(), ax.figure
-    if space is None:
-        raise WrongKindError("Several panels need an ax made by subplots(), or none.")
-    grid = space.subgridspec(rows, columns)
-    ax.set_subplotspec(grid[0])
-    return [ax, *(figure.add_subplot(grid[place]) for place in range(1, count))]
-
-
 def _draw_curves(
     ax: Axes, curves: Sequence[Reliability], decades: tuple[int, int], alone: bool
 ) -> list[Artist]:
@@ -158,7 +152,11 @@ def _draw_curves(
             "marker": style.marker(place),
             "markersize": 5 if alone else 3,
         }
-        lines += ax.plot(curve.confidence[firm], curve.frequency[firm], linewidth=1.2, **look)
+        # A line across vague or empty bins would show calibration where nothing was measured.
+        gaps = np.flatnonzero(curve.bin_lower[1:] > curve.bin_upper[:-1]) + 1
+        joined = np.where(firm, [curve.confidence, curve.frequency], np.nan)
+        across, up = np.insert(joined, gaps, np.nan, axis=1)
+        lines += ax.plot(across, up, linewidth=1.2, **look)
         ax.plot(curve.confidence[~firm], curve.frequency[~firm], linewidth=0, alpha=0.35, **look)
         width = 0.9 * (curve.bin_upper - curve.bin_lower) / len(curves)
         left = curve.bin_lower + place * width

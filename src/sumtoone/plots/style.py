@@ -1,11 +1,13 @@
 """What every picture shares: colours, named series, and text that shows as typed."""
 
+import math
 import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.gridspec import GridSpec
 from matplotlib.legend import Legend
 from matplotlib.text import Text
 
@@ -14,12 +16,13 @@ from sumtoone.contracts.kinds import Prediction
 from sumtoone.errors import ContractError, WrongKindError
 
 _T = TypeVar("_T")
-OneOrMore: TypeAlias = _T | Mapping[str, _T] | Sequence[_T]
+OneOrMore: TypeAlias = _T | Mapping[Any, _T] | Sequence[_T]
 
 # Okabe and Ito's palette, less its yellow, which is faint on white. Seven colours and five
 # markers give 35 pairs, and no two neighbours share either.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "os^Dv"
+_LEGEND_LETTERS = 36
 GUIDE = "#777777"
 
 
@@ -57,6 +60,19 @@ def axes_for(ax: Axes | None, width: float, height: float) -> Axes:
     return ax
 
 
+def split(ax: Axes, rows: int, columns: int, count: int) -> list[Axes]:
+    """Panels that fill the space of `ax`, which becomes the first."""
+    if count == 1:
+        return [ax]
+    space, figure = ax.get_subplotspec(), ax.figure
+    if space is None:
+        left, bottom, right, top = ax.get_position().extents
+        space = GridSpec(1, 1, left=left, bottom=bottom, right=right, top=top)[0]
+    grid = space.subgridspec(rows, columns)
+    ax.set_subplotspec(grid[0])
+    return [ax, *(figure.add_subplot(grid[place]) for place in range(1, count))]
+
+
 def as_typed(text: Text) -> Text:
     """Keep matplotlib from reading dollar signs as a formula."""
     text.set_parse_math(False)
@@ -70,6 +86,24 @@ def fold(name: str, width: int) -> str:
         return name
     lines = textwrap.wrap(name, width)
     return "\n".join(lines if len(lines) <= 3 else [*lines[:2], f"…{name[1 - width :]}"])
+
+
+def legend_columns(entries: int) -> int:
+    return math.ceil(entries / 18)
+
+
+def legend_width(names: Sequence[str]) -> float:
+    """About how many inches a legend beside the axes needs."""
+    return legend_columns(len(names)) * (0.6 + 0.06 * min(max(map(len, names)), _LEGEND_LETTERS))
+
+
+def add_side_legend(ax: Axes, entries: Sequence[tuple[Artist, str]]) -> Legend:
+    """A legend to the right of the axes, where any number of entries hide nothing."""
+    columns = legend_columns(len(entries))
+    folded = [(artist, fold(name, _LEGEND_LETTERS)) for artist, name in entries]
+    return add_legend(
+        ax, folded, loc="upper left", bbox_to_anchor=(1, 1), ncols=columns, frameon=False
+    )
 
 
 def add_legend(ax: Axes, entries: Sequence[tuple[Artist, str]], **options: Any) -> Legend:

@@ -15,6 +15,8 @@ from sumtoone import (
     IndependentScores,
     Logits,
     Reliability,
+    SoftmaxModel,
+    SoftmaxRegression,
     calibration_error,
     evaluate,
     per_class_calibration_error,
@@ -86,3 +88,12 @@ def pictures(
     plots.reliability_diagram(logits, colors)  # rejected
     plots.reliability_diagram(d, sizes)  # rejected
     plots.row_totals(logits)  # rejected
+
+
+def fits(model: SoftmaxModel[Color], X: list[list[float]], colors: list[Color]) -> None:
+    assert_type(plots.decision_map(model, X, colors), Axes)
+    assert_type(plots.decision_map({"a": model, "b": model}, X), Axes)
+    assert_type(plots.fit_history([model, model]), Axes)
+    assert_type(plots.penalty_path(model), Axes)
+    plots.decision_map(SoftmaxRegression(), X)  # rejected
+    plots.fit_history(SoftmaxRegression())  # rejected
