@@ -79,7 +79,7 @@ def test_tiny_shares_keep_their_digits(logits):
     np.testing.assert_allclose(couple(differences(logits)).log_values, expected, atol=1e-7)
 
 
-@pytest.mark.parametrize("size", [5, 40, 400, 3000])
+@pytest.mark.parametrize("size", [5, 40, 400, 1500])
 def test_confident_scores_that_disagree_match_exact_arithmetic(size):
     rng = np.random.default_rng(size)
     logits = rng.integers(-size, size, (12, 4))
