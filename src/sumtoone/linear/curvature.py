@@ -73,7 +73,8 @@ class Curvature:
         small = design.cells * self.shape[0] < 20_000  # nothing to save but the casts
         exact = small or not neglect or objective.ridge[:-1].min(initial=1) <= rounding
         self.exact = exact
-        self.dtype = dtype = np.float64 if exact else np.float32
+        # Nor can float32 tell p (1 - p) when nearly every p is close to 1.
+        self.dtype = dtype = np.float64 if exact or point.loss < 1e-3 else np.float32
         floor = neglect * point.loss * design.cells / design.count
 
         def prepare(block: Fitted) -> tuple[Bent, int]:
@@ -85,6 +86,7 @@ class Curvature:
                 if count < 0.75 * len(weights):
                     chosen = np.flatnonzero(weights)
                     shares, weights = _take_rows(shares.T, chosen).T, weights[chosen]
+            if dtype is np.float32:
                 shares = shares.astype(dtype)
                 np.maximum(shares, 1e-12, out=shares)  # subnormal numbers are slow
             held = _take_rows(rows.matrix(dtype), chosen) if rows.keeps else None

@@ -124,7 +124,8 @@ def build_design(
     in_memory: bool,
 ) -> Design:
     """Measure the columns and standardise. Unless `in_memory`, no copy of X is ever held."""
-    _, anchor = sources.total(_heaviest_row, lambda a, b: b if b[0] > a[0] else a)
+    _, sample = sources.total(_sample, lambda a, b: b if b[0] > a[0] else a)
+    anchor = sample[0]
 
     def measure(source: Source) -> tuple[Floats, Floats, int, int, int]:
         block = source.read()
@@ -135,7 +136,7 @@ def build_design(
         return sums, shares, len(source.rows), block.size, not isinstance(block, np.ndarray)
 
     sums, shares, count, cells, sparse = sources.total(measure)
-    scaling = Scaling.from_sums(sums, anchor, standardize, names)
+    scaling = Scaling.from_sums(sums, sample, standardize, names)
     keeps: tuple[type, ...] = ()
     if in_memory:
         keeps = (np.float32, np.float64) if sparse or 8 * cells <= WORKSPACE else (np.float32,)
@@ -143,11 +144,11 @@ def build_design(
     return Design(blocks, scaling, shares, count, cells + count, bool(sparse))
 
 
-def _heaviest_row(source: Source) -> tuple[float, Floats]:
-    place = int(source.weights.argmax())
-    row = place if source.chosen is None else int(source.chosen[place])
-    cells = source.cells[row : row + 1]
-    dense = cells if isinstance(cells, np.ndarray) else cells.toarray()
-    # A NaN here must not spoil other blocks' sums, or the wrong row would be blamed.
-    values = dense[0].astype(np.float64)
-    return float(source.weights[place]), np.where(np.isfinite(values), values, 0.0)
+def _sample(source: Source) -> tuple[float, Floats]:
+    """A block's greatest weight; and its row of that weight, then a few from all over it."""
+    count, heaviest = len(source.rows), int(source.weights.argmax())
+    places = [heaviest, *range(0, count, max(count // 16, count * source.cells.shape[1] >> 19, 1))]
+    cells = source.cells[places if source.chosen is None else source.chosen[places]]
+    rows = (cells if isinstance(cells, np.ndarray) else cells.toarray()).astype(np.float64)
+    rows[~np.isfinite(rows)] = 0.0  # or it would spoil all sums, and the wrong row be blamed
+    return float(source.weights[heaviest]), rows

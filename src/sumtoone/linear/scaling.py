@@ -50,6 +50,20 @@ def column_sums(block: "Cells", weights: Floats, anchor: Floats, zeros: bool) ->
         return sums
 
 
+def _centre(sample: Floats, mean: Floats, spread: Floats) -> Floats:
+    """The mean, or the median where wild outliers set the spread.
+
+    Measured from the mean, the other rows would then differ only in their last digits.
+    """
+    median = np.sort(sample, axis=0)[len(sample) // 2]
+    gaps = np.abs(sample - median)
+    close = gaps < 1e-4 * spread
+    varying = (close & (gaps > 0)).any(axis=0)
+    if not varying.any():
+        return mean
+    return np.where(varying & (close.mean(axis=0) > 0.5), median, mean)
+
+
 def _layout(width: int) -> Literal["C", "F"]:
     return "F" if width <= _NARROW else "C"
 
@@ -65,15 +79,17 @@ class Scaling:
     width: int
     kept: Indices  # a constant column is left out, and gets a coefficient of 0
     mean: Floats
-    centre: Floats  # the mean, or 0 where subtracting it would fill in a sparse column
+    centre: Floats  # see _centre; 0 where subtracting it would fill in a sparse column
     spread: Floats
     unit: Floats
 
     @staticmethod
     def from_sums(
-        sums: Floats, anchor: Floats, standardize: Standardize, names: tuple[str, ...] | None
+        sums: Floats, sample: Floats, standardize: Standardize, names: tuple[str, ...] | None
     ) -> "Scaling":
-        """From `column_sums` over all rows, with weights that total one."""
+        """From `column_sums` over all rows, with weights that total one. Their anchor was the
+        first of the `sample` rows."""
+        anchor = sample[0]
         extreme = ~(sums[1] < 1e280) | ((sums[1] < 1e-280) & (sums[0] != 0))
         if extreme.any():
             raise ContractError(
@@ -87,7 +103,8 @@ class Scaling:
         if standardize == "auto":
             rare = nonzero < 0.5 - 1e-9  # exactly half must not turn on rounding
             unit[rare] = np.hypot(spread, mean)[rare] / np.sqrt(nonzero[rare])
-        return Scaling(len(anchor), kept, mean, np.where(unstored, 0.0, mean), spread, unit)
+        centre = np.where(unstored, 0.0, _centre(sample[:, kept], mean, spread))
+        return Scaling(len(anchor), kept, mean, centre, spread, unit)
 
     def only(self, columns: Indices) -> "Scaling":
         """With only these of the kept columns."""

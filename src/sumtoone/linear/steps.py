@@ -60,9 +60,10 @@ class NewtonSteps:
             or abs(delivered - 1) > 0.03
         ):
             self._curvature = None  # frees its rows before the next ones are gathered
-            # Far from the optimum, flat directions invite wild steps. The damping that curbs
-            # them fades faster than the gradient, so the last steps are Newton's own.
-            damping = 0.1 * float(np.vdot(point.gradient, point.gradient)) ** 0.75
+            # Far from the optimum, flat directions invite wild steps. Near it they are real,
+            # and only Newton's own steps follow them.
+            far = self._foretold > 1e-4 * point.value
+            damping = far * 0.1 * float(np.vdot(point.gradient, point.gradient)) ** 0.75
             self._curvature = Curvature(self._objective, point, self._neglect, damping)
         return self._curvature
 
