@@ -9,3 +9,4 @@ from sumtoone.evaluation import *
 from sumtoone.linear import *
 from sumtoone.metrics import *
 from sumtoone.reductions import *
+from sumtoone.storage import *

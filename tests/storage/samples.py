@@ -1,0 +1,90 @@
+"""One small thing of each kind that a file may hold, and what it must answer once loaded.
+
+`python -m tests.storage.samples` writes the fixtures that are missing. Those that exist stand for
+users' files, and are never written again.
+"""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+import sumtoone as s
+from sumtoone.contracts.rows import Row
+from sumtoone.contracts.table import Table
+from tests.support.fixtures import LEVELS, P3, Color, blobs
+
+FIXTURES = Path(__file__).parent / "fixtures"
+PROBE = [[0.0, 0.0], [1.5, -2.0], [-0.25, 3.0]]
+
+
+@cache
+def samples():
+    """By the name of their kind."""
+    X, codes = blobs(rows=60, features=2)
+    y = [list(Color)[code] for code in codes]
+    model = s.SoftmaxRegression(reference=Color.GREEN).fit(X, y)
+    scores = s.IndependentScores.from_log_odds(
+        [[40, 50, 60], [-802, -801, -800]], [3, 1, 2**53 + 1]
+    )
+    distribution = s.softmax(s.Logits([[0, -2000, -np.inf], [1, 2, 3]], LEVELS))
+    return {
+        "distribution": distribution,
+        "distribution_row": distribution[0],
+        "independent_scores": scores,
+        "scores_row": s.IndependentScores(P3, Color)[1],
+        "logits": s.Logits([[2, -np.inf], [0.1, -0.0]], [True, False]),
+        "pairwise_scores": s.PairwiseScores.from_log_odds([[50, -900, 0.3]], LEVELS),
+        "costs": s.Costs(
+            by_action={
+                "escalate": dict.fromkeys(Color, 0.5),
+                Color.RED: dict(zip(Color, [0, 1, 7.25], strict=True)),
+            }
+        ),
+        "softmax_regression": s.SoftmaxRegression(None, reference="low", standardize=False),
+        "binary_logistic": s.BinaryLogistic(s.L2(0.5), solver=s.GradientAscent(passes=3)),
+        "l2": s.L2(0.1, seed=3),
+        "gradient_ascent": s.GradientAscent(0.5, 20),
+        "softmax_model": model,
+        "fit_report": model.report,
+        "fit_history": model.history,
+        "penalty_path": model.path,
+    }
+
+
+def annotation(thing):
+    """The second argument of `load` for a sample."""
+    kind = type(thing)
+    if kind is s.Costs:
+        return s.Costs[Color | str, Color]
+    labels = list(thing) if isinstance(thing, Row) else getattr(thing, "classes", [None])
+    return kind[Color] if isinstance(labels[0], Color) else kind
+
+
+def answers(thing):
+    """What a user gets from it: some text, and some numbers."""
+    if hasattr(thing, "predict"):
+        return answers(thing.predict(PROBE))
+    if isinstance(thing, Row):
+        return answers(thing.to_table())
+    if isinstance(thing, Table):
+        text = f"{type(thing).__name__} {thing.classes} {thing.top()}"
+        return text, [*thing.values.ravel().tolist(), *thing._log_scale().ravel().tolist()]
+    if isinstance(thing, s.Costs):
+        return f"{thing.actions} {thing.classes}", thing.values.ravel().tolist()
+    return type(thing).__name__, []
+
+
+def main():
+    FIXTURES.mkdir(exist_ok=True)
+    for name, thing in samples().items():
+        path = FIXTURES / f"{name}.sumtoone"
+        if not path.exists():
+            s.save(thing, path)
+            path.with_suffix(".json").write_text(json.dumps(answers(thing)) + "\n")
+            print(f"wrote {path.name}")
+
+
+if __name__ == "__main__":
+    main()
