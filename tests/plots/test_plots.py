@@ -238,3 +238,24 @@ def test_a_given_strength_has_no_path_and_a_learner_no_history():
         plots.penalty_path(SoftmaxRegression(penalty=L2(0.1)).fit(X, Y))
     with pytest.raises(WrongKindError, match=r"\.fit"):
         plots.fit_history(SoftmaxRegression())
+
+
+@pytest.mark.parametrize("plot", [plots.fit_history, plots.penalty_path])
+def test_a_reduction_gives_a_curve_for_each_binary_fit(plot):
+    def names(models):
+        return [entry.rsplit(" (", 1)[0] for entry in legend(plot(models))]
+
+    rest, pairs = st.OneVsRest().fit(X, Y), st.OneVsOne().fit(X, CODES)
+    assert names(rest) == sorted(AWKWARD)
+    assert names(pairs) == ["0 vs 1", "0 vs 2", "1 vs 2"]
+    with pytest.raises(ContractError, match="36 fits"):
+        plot([pairs] * 12)
+
+
+def test_every_route_can_be_mapped_against_softmax(model):
+    for learner in (st.OneVsRest(), st.OneVsOne()):
+        other = learner.fit(X, Y)
+        count = sum(np.array(model.predict(X).top()) != other.predict(X).top())
+        assert (
+            f"on {count} of 300" in plots.decision_map([model, other], X, resolution=20).get_title()
+        )

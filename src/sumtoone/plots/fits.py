@@ -1,22 +1,27 @@
 """How a linear model came to be: the passes of its fit, and the choice of its penalty."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
+from sumtoone.contracts.display import label_name
 from sumtoone.errors import ContractError, WrongKindError
 from sumtoone.linear.model import SoftmaxModel
 from sumtoone.plots import style
+from sumtoone.reductions.model import ReducedModel
+from sumtoone.reductions.one_vs_one import OneVsOneModel
+
+Models: TypeAlias = style.OneOrMore[SoftmaxModel[Any] | ReducedModel[Any]]
 
 _SHORT = 30  # most passes shown on a linear axis, each with its marker
 _FEW = 4  # most series whose legend fits inside the axes
 
 
-def fit_history(models: style.OneOrMore[SoftmaxModel[Any]], *, ax: Axes | None = None) -> Axes:
+def fit_history(models: Models, *, ax: Axes | None = None) -> Axes:
     """Training log loss and the size of the coefficients after each pass of a fit.
 
     Under separation, the loss creeps down while the coefficients grow without end. Fits by
@@ -25,6 +30,7 @@ def fit_history(models: style.OneOrMore[SoftmaxModel[Any]], *, ax: Axes | None =
 
     Args:
         models: A fitted linear model, a list of them, or a dict by the names to show.
+            A reduction gives a curve for each of its binary fits, at most 35.
         ax: Where to draw. The panels share out its space, and it becomes the first.
     """
     series = _linear_models(models, "fit_history")
@@ -55,13 +61,14 @@ def fit_history(models: style.OneOrMore[SoftmaxModel[Any]], *, ax: Axes | None =
     return panels[0]
 
 
-def penalty_path(models: style.OneOrMore[SoftmaxModel[Any]], *, ax: Axes | None = None) -> Axes:
+def penalty_path(models: Models, *, ax: Axes | None = None) -> Axes:
     """Held-out log loss, give or take a standard error, at each strength that was tried.
 
     The chosen strength is ringed. Where it varies, the count of non-zero coefficients is shown too.
 
     Args:
-        models: A linear model whose strength was cross-validated, a list, or a dict by name.
+        models: A linear model whose strength was cross-validated, or several, as in
+            `fit_history`.
         ax: Where to draw. The panels share out its space, and it becomes the first.
     """
     series = _linear_models(models, "penalty_path")
@@ -92,17 +99,32 @@ def penalty_path(models: style.OneOrMore[SoftmaxModel[Any]], *, ax: Axes | None 
     return panels[0]
 
 
-def _linear_models(
-    models: style.OneOrMore[SoftmaxModel[Any]], caller: str
-) -> list[tuple[str, SoftmaxModel[Any]]]:
-    series: list[tuple[str, SoftmaxModel[Any]]] = style.named(models, caller)
-    for _, model in series:
-        if not isinstance(model, SoftmaxModel):
-            raise WrongKindError(
-                f"{caller} needs a SoftmaxModel, not {type(model).__name__}: pass what "
-                "SoftmaxRegression().fit(X, y) returns, or a dict of a reduction's binary models."
-            )
+def _linear_models(models: Models, caller: str) -> list[tuple[str, SoftmaxModel[Any]]]:
+    given: list[tuple[str, object]] = style.named(models, caller)
+    series = []
+    for name, model in given:
+        for part, fit in (
+            _binary_models(model) if isinstance(model, ReducedModel) else [("", model)]
+        ):
+            if not isinstance(fit, SoftmaxModel):
+                raise WrongKindError(
+                    f"{caller} needs a fitted linear model, not {type(fit).__name__}: pass what "
+                    "SoftmaxRegression().fit(X, y) returns, or a reduction of BinaryLogistic."
+                )
+            series.append(((f"{name}: {part}" if len(given) > 1 else part) if part else name, fit))
+    if len(series) > style.MOST_SERIES:
+        raise ContractError(
+            f"{len(series):,} fits cannot be told apart in one picture: pass a dict of at most "
+            f"{style.MOST_SERIES}. A reduction keeps its fits in .models."
+        )
     return series
+
+
+def _binary_models(model: ReducedModel[Any]) -> Sequence[tuple[str, object]]:
+    names = list(map(label_name, model.classes))
+    if isinstance(model, OneVsOneModel):
+        names = [" vs ".join(map(label_name, pair)) for pair in model.pairs]
+    return list(zip(names, model.models, strict=True))
 
 
 def _panels(

@@ -20,7 +20,6 @@ from sumtoone.linear.features import Features, column_name, read_features, requi
 from sumtoone.numerics.arrays import Floats, Indices, Mask, row_blocks
 from sumtoone.plots import style
 
-_MOST_CLASSES = 35  # pairs of a colour and a marker
 _MOST_POINTS = 5000
 _INK = "#222222"
 
@@ -60,10 +59,10 @@ def decision_map(
     points, names = _read_points(X)
     tables = [_predict(model, X) for _, model in series]
     classes = tables[0]._classes.canonical
-    if len(classes) > _MOST_CLASSES:
+    if len(classes) > style.MOST_SERIES:
         raise ContractError(
             f"{len(classes):,} classes cannot be told apart on a map: "
-            f"fit a model on at most {_MOST_CLASSES} of them."
+            f"fit a model on at most {style.MOST_SERIES} of them."
         )
     classes.columns_in(tables[-1]._classes, series[-1][0])
     truth = None if y is None else classes.encode(y, len(points))

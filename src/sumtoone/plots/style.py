@@ -22,6 +22,7 @@ OneOrMore: TypeAlias = _T | Mapping[Any, _T] | Sequence[_T]
 # markers give 35 pairs, and no two neighbours share either.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "os^Dv"
+MOST_SERIES = len(_COLOURS) * len(_MARKERS)
 _LEGEND_LETTERS = 36
 GUIDE = "#777777"
 

@@ -14,6 +14,7 @@ from sumtoone import (
     Evaluation,
     IndependentScores,
     Logits,
+    OneVsRestModel,
     Reliability,
     SoftmaxModel,
     SoftmaxRegression,
@@ -90,10 +91,15 @@ def pictures(
     plots.row_totals(logits)  # rejected
 
 
-def fits(model: SoftmaxModel[Color], X: list[list[float]], colors: list[Color]) -> None:
+def fits(
+    model: SoftmaxModel[Color],
+    rest: OneVsRestModel[Color],
+    X: list[list[float]],
+    colors: list[Color],
+) -> None:
     assert_type(plots.decision_map(model, X, colors), Axes)
-    assert_type(plots.decision_map({"a": model, "b": model}, X), Axes)
-    assert_type(plots.fit_history([model, model]), Axes)
+    assert_type(plots.decision_map({"a": model, "b": rest}, X), Axes)
+    assert_type(plots.fit_history([model, rest]), Axes)
     assert_type(plots.penalty_path(model), Axes)
     plots.decision_map(SoftmaxRegression(), X)  # rejected
     plots.fit_history(SoftmaxRegression())  # rejected
