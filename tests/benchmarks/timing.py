@@ -24,14 +24,18 @@ def race(*contenders, seconds=1.0, rounds=3):
     return best
 
 
-def peak_bytes(run):
-    """The most memory that Python and NumPy held at once during a call."""
+def held_bytes(run):
+    """What a call's result holds, and the most that Python and NumPy held at once on the way."""
     tracemalloc.start()
     try:
-        run()
-        return tracemalloc.get_traced_memory()[1]
+        _result = run()
+        return tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
+
+
+def peak_bytes(run):
+    return held_bytes(run)[1]
 
 
 def duration(seconds):
