@@ -1,7 +1,6 @@
 """Every table operation against its fastest peer, at float64, with its peak memory.
 
-Peers get integer labels and return column numbers, except that scikit-learn gets the labels that
-we get, and that a peer of `top`, `top_k` or `decide` must also hand back labels.
+Classes are 0 to K - 1 unless a row says otherwise. Where we return a list, so must the peer.
 """
 
 import enum
@@ -96,16 +95,16 @@ def contests(n, k):
         "top_k(3)",
         lambda: d.top_k(top),
         {
-            "NumPy": lambda: classes[numpy_top_k()].tolist(),
-            "torch": lambda: classes[torch.topk(tp, top).indices.numpy()].tolist(),
+            "NumPy": lambda: numpy_top_k().tolist(),
+            "torch": lambda: torch.topk(tp, top).indices.tolist(),
         },
     )
     yield (
         "sample",
         lambda: s1.sample(d, rng=rng),
         {
-            "NumPy": lambda: (p.cumsum(axis=1) < rng.random((n, 1))).sum(axis=1),
-            "torch": lambda: torch.multinomial(tp, 1),
+            "NumPy": lambda: (p.cumsum(axis=1) < rng.random((n, 1))).sum(axis=1).tolist(),
+            "torch": lambda: torch.multinomial(tp, 1).ravel().tolist(),
         },
     )
     yield "log_loss, integer array", lambda: s1.log_loss(d, y), sklearn_log_loss(y, classes)
@@ -136,8 +135,8 @@ def contests(n, k):
         "top",
         d.top,
         {
-            "NumPy": lambda: classes[p.argmax(axis=1)].tolist(),
-            "torch": lambda: classes[tp.argmax(1).numpy()].tolist(),
+            "NumPy": lambda: p.argmax(axis=1).tolist(),
+            "torch": lambda: tp.argmax(1).tolist(),
         },
     )
     yield (

@@ -178,6 +178,12 @@ def test_a_label_that_is_no_class_is_named_with_its_row(stranger):
         accuracy(Logits(np.zeros((40_000, 3)), [5, -3, 0]), labels)
 
 
+@pytest.mark.parametrize("stranger", ["lo", "lowest", "Low", "", "l" * 30])
+def test_a_string_is_never_taken_for_a_similar_class(stranger):
+    with pytest.raises(ContractError, match=f"label of row 999 is '{stranger}'"):
+        accuracy(Logits(np.zeros((1000, 3)), LEVELS), np.array(["low"] * 999 + [stranger]))
+
+
 def test_members_of_another_enum_never_match_by_value():
     size, rank = enum.IntEnum("Size", "SMALL LARGE"), enum.IntEnum("Rank", "FIRST SECOND")
     table = Distribution(np.eye(2), size)

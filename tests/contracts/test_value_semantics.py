@@ -159,12 +159,19 @@ def test_ties_go_to_the_first_class_in_canonical_order(kind):
     assert kind(even, [Color.BLUE, Color.RED, Color.GREEN]).top() == [Color.GREEN]
 
 
-@pytest.mark.parametrize("k", [3, 60])
-def test_top_k_is_a_stable_sort(k):
-    values = np.random.default_rng(0).integers(0, 9, (700, 60)).astype(float)
-    values[values == 0] = -np.inf
+@pytest.mark.parametrize(
+    ("rows", "classes", "k"),
+    [(40_000, 5, 5), (700, 60, 3), (700, 60, 60), (400, 1000, 3), (9, 20_000, 50)],
+)
+def test_top_k_is_a_stable_sort(rows, classes, k):
+    rng = np.random.default_rng(0)
+    values = rng.integers(0, classes // 2, (rows, classes)).astype(float)  # with many ties
+    values[rng.random(values.shape) < rng.choice([0, 0.5, 1], (rows, 1))] = -np.inf
+    values[:, -1] = rng.integers(0, classes, rows)
     expected = np.argsort(-values, axis=1, kind="stable")[:, :k]
-    assert Logits(values, range(60)).top_k(k) == list(map(tuple, expected.tolist()))
+    table = Logits(values, range(classes))
+    assert table.top_k(k) == list(map(tuple, expected.tolist()))
+    assert table.top() == expected[:, 0].tolist()
 
 
 @each_kind

@@ -32,14 +32,14 @@ def test_frequencies_match(d):
     assert_frequencies_match(d, 4000)
 
 
-@pytest.mark.parametrize("classes", [3, 32, 33, 50, 150])
+@pytest.mark.parametrize("classes", [3, 32, 33, 150, 300])
 def test_frequencies_match_for_narrow_and_wide_rows(classes):
     shares = np.random.default_rng(1).dirichlet(np.ones(classes), 1)
     assert_frequencies_match(Distribution(shares, range(classes)), 20_000)
 
 
 @pytest.mark.parametrize("number", [0.0, 0.5, np.nextafter(1, 0)])
-@pytest.mark.parametrize("classes", [5, 50])
+@pytest.mark.parametrize("classes", [5, 50, 300])
 @pytest.mark.parametrize("rows", [20, 2000])
 def test_a_class_of_probability_zero_is_never_drawn(number, classes, rows):
     rng = np.random.default_rng(0)

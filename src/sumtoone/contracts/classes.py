@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sumtoone.contracts.labels import (
-    Column,
     L,
     as_column,
     canonical_key,
@@ -21,11 +20,11 @@ from sumtoone.contracts.labels import (
     show_label,
     show_labels,
 )
+from sumtoone.contracts.lookup import Lookup
 from sumtoone.errors import ContractError
 from sumtoone.numerics.arrays import Indices, row_blocks
 
 _V = TypeVar("_V")
-_LOOKUP_SPAN = 1 << 17  # integer classes up to this far apart are looked up in an array
 
 
 class Classes(Generic[L]):
@@ -80,7 +79,7 @@ class Classes(Generic[L]):
 
     def decode(self, columns: Indices) -> list[L]:
         """The label of each column number."""
-        labels: list[L] = self._objects.take(columns).tolist()
+        labels: list[L] = (columns if self._counts_up else self._objects.take(columns)).tolist()
         return labels
 
     def position(self, label: object, where: str = "The label") -> int:
@@ -96,13 +95,17 @@ class Classes(Generic[L]):
 
     def encode(self, labels: object, rows: int | None = None, what: str = "label") -> Indices:
         """The column of each label. With `rows`, there must be that many."""
+        return self.encode_small(labels, rows, what).astype(np.intp)
+
+    def encode_small(self, labels: object, rows: int | None, what: str = "label") -> Indices:
+        """Like `encode`, in as few bytes as will do: fit to index with, but not to multiply."""
         column = as_column(labels, f"{what}s")
         if rows is not None and len(column) != rows:
             raise ContractError(
                 f"There are {rows} rows but {len(column)} {what}s: give one for each row."
             )
-        codes = np.empty(len(column), np.intp)
-        for block in row_blocks(len(column), 1):
+        codes: NDArray[Any] = np.empty(len(column), np.uint8 if len(self) <= 256 else np.int32)
+        for block in row_blocks(len(column), 4):
             part = column[block]
             try:
                 codes[block] = self._look_up(part)
@@ -157,45 +160,18 @@ class Classes(Generic[L]):
             )
         return otherwise
 
-    def _look_up(self, part: Column) -> Indices | NDArray[np.uint8]:
-        """The columns of clean labels, in bulk. Anything else raises, and is read one by one."""
-        if isinstance(part, np.ndarray):
-            if part.dtype.kind in "iub" and len(part) > 64 and self._integer_lookup is not None:
-                lowest, table = self._integer_lookup
-                if int(part.min()) < lowest or int(part.max()) >= lowest + len(table):
-                    raise LookupError
-                columns: Indices = table.take(part.astype(np.intp, copy=False) - lowest)
-                if columns.min() < 0:
-                    raise LookupError
-                return columns
-            part = part.tolist()
-        if self.is_enum:  # hashing a member runs Python code; its identity does not
-            found = map(self._by_identity.__getitem__, map(id, part))
-        else:
-            found = map(self.positions.__getitem__, part)
-        if len(self) <= 256:
-            return np.frombuffer(bytes(found), np.uint8)
-        return np.fromiter(found, np.intp, len(part))
+    @cached_property
+    def _look_up(self) -> Lookup:
+        return Lookup(self.labels, self.positions)
+
+    @cached_property
+    def _counts_up(self) -> bool:
+        """Whether each label is its own column number."""
+        return set(map(type, self.labels)) == {int} and self.labels == tuple(range(len(self)))
 
     @cached_property
     def _objects(self) -> NDArray[np.object_]:
         return np.fromiter(self.labels, object, len(self))
-
-    @cached_property
-    def _by_identity(self) -> dict[int, int]:
-        return {id(label): column for column, label in enumerate(self.labels)}
-
-    @cached_property
-    def _integer_lookup(self) -> tuple[int, Indices] | None:
-        integers = np.array(self.labels)
-        if integers.dtype.kind not in "ib":
-            return None
-        lowest, highest = int(integers.min()), int(integers.max())
-        if highest - lowest >= _LOOKUP_SPAN:
-            return None
-        table = np.full(highest - lowest + 1, -1, np.intp)
-        table[integers - lowest] = np.arange(len(self))
-        return lowest, table
 
 
 def find_classes(labels: object) -> tuple[Classes[Any], Indices]:

@@ -9,7 +9,7 @@ from sumtoone.contracts.logits import Logits
 from sumtoone.contracts.scores import IndependentScores
 from sumtoone.errors import ContractError
 from sumtoone.numerics.arrays import Floats, row_sums
-from sumtoone.numerics.links import log_sigmoid, softmax_rows
+from sumtoone.numerics.links import log, softmax_rows, underflowed
 
 
 def softmax(logits: Logits[L]) -> Distribution[L]:
@@ -28,9 +28,11 @@ def assume_distribution(scores: IndependentScores[L]) -> Distribution[L]:
     require_kind(scores, IndependentScores, "assume_distribution")
 
     def log_scores(rows: slice) -> Floats:
-        logs = log_sigmoid(scores._log_scale(rows))
-        empty = row_sums((logs > -np.inf).astype(np.float64)) == 0
-        if empty.any():
+        values = scores._values[rows]
+        logs = log(values)
+        if scores._exact is not None:  # so small a score is its own odds
+            np.copyto(logs, scores._exact[rows], where=underflowed(values))
+        if not row_sums(values).all() and (empty := logs.max(axis=1) == -np.inf).any():
             raise ContractError(
                 f"row {rows.start + empty.argmax()} scores 0 for every class, so it has no total "
                 "to divide by. Drop the row, or keep the margins with from_log_odds."

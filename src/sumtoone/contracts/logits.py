@@ -13,7 +13,7 @@ from sumtoone.contracts.table import Selection, Table, read_matrix
 from sumtoone.contracts.wire.form import Wired
 from sumtoone.contracts.wire.tables import Cells, TableForm
 from sumtoone.errors import ContractError
-from sumtoone.numerics.arrays import Floats, row_blocks
+from sumtoone.numerics.arrays import Floats, copy_blocks
 
 _K = TypeVar("_K")
 
@@ -40,9 +40,7 @@ class Logits(Table[L], Wired):
         columns = Classes(classes)
         source = read_matrix(values, columns, "Logits")
         logits = np.empty(source.shape)
-        for rows in row_blocks(len(logits), len(columns)):
-            block = logits[rows]
-            block[...] = source[rows]
+        for rows, block in copy_blocks(source, logits):
             if not np.vdot(block, block) < np.inf:  # one pass clears a finite block
                 _check_infinities(block, rows.start, columns)
         self._hold(logits, columns)

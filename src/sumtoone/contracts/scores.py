@@ -1,6 +1,7 @@
 """Separate yes/no answers for each class, with any total."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
 from typing import Any, SupportsIndex, TypeVar, cast, final, overload
 
 import numpy as np
@@ -15,7 +16,7 @@ from sumtoone.contracts.wire.form import Wired
 from sumtoone.contracts.wire.tables import Cells, TableForm
 from sumtoone.errors import ContractError
 from sumtoone.numerics import links
-from sumtoone.numerics.arrays import TINY, Floats, Mask, seal
+from sumtoone.numerics.arrays import TINY, Floats, Mask, all_within, copy_blocks, row_blocks, seal
 
 _K = TypeVar("_K")
 
@@ -47,17 +48,11 @@ class IndependentScores(Table[L], Wired):
 
     def __init__(self, values: Matrix, classes: Iterable[L]) -> None:
         columns = Classes(classes)
-        scores = read_matrix(values, columns, "IndependentScores").astype(np.float64, order="C")
-        if scores.size and not (scores.min() >= 0 and scores.max() <= 1):
-            row, column = np.argwhere(~((scores >= 0) & (scores <= 1)))[0]
-            cell = scores[row, column]
-            advice = "Fill it in or drop the row."
-            if not np.isnan(cell):
-                advice = "For margins or log odds, use IndependentScores.from_log_odds."
-            raise ContractError(
-                f"row {row}, class {show_label(columns.labels[column])} is "
-                f"{'NaN' if np.isnan(cell) else cell}, but a score lies in [0, 1]. {advice}"
-            )
+        source = read_matrix(values, columns, "IndependentScores")
+        scores = np.empty(source.shape)
+        for rows, block in copy_blocks(source, scores):
+            if not all_within(block, 1.0):
+                raise _out_of_range(block, rows.start, columns)
         self._hold(scores, columns)
 
     @staticmethod
@@ -98,23 +93,31 @@ class IndependentScores(Table[L], Wired):
 
     def above(self, threshold: float | Mapping[L, float]) -> list[frozenset[L]]:
         """Each row's classes that score at or above one threshold, or one for each class."""
-        reached = self._reaches(threshold)
-        labels = self._classes.decode(np.nonzero(reached)[1])
-        ends = reached.sum(axis=1).cumsum().tolist()
-        return [frozenset(labels[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
+        limits, width = self._limits(threshold), len(self._classes)
+        result: list[frozenset[L]] = []
+        for rows in row_blocks(len(self), width):
+            reached = self._values[rows] >= limits
+            cells = np.flatnonzero(reached)
+            labels = self._classes.decode(cells % width)
+            edges = cells.searchsorted(np.arange(0, reached.size + 1, width)).tolist()
+            result += [frozenset(labels[start:end]) for start, end in pairwise(edges)]
+        return result
 
     def _reaches(self, threshold: float | Mapping[L, float]) -> Mask:
+        return self._values >= self._limits(threshold)
+
+    def _limits(self, threshold: float | Mapping[L, float]) -> Floats:
         if isinstance(threshold, Mapping):
             limits = self._classes.align(threshold, "the thresholds")
         else:
-            limits = [threshold] * len(self._classes)
-        for label, limit in zip(self.classes, limits, strict=True):
+            limits = [threshold]
+        for label, limit in zip(self.classes, limits, strict=False):
             if not (is_real(limit) and 0 <= limit <= 1):
                 raise ContractError(
                     f"The threshold for {show_label(label)} is {limit!r}: give a number from "
                     "0 to 1, or a dict with one for each class."
                 )
-        return self._values >= np.array(limits, np.float64)
+        return np.array(limits, np.float64)
 
     @staticmethod
     def _agree(values: Floats, logs: Floats) -> Mask:
@@ -149,3 +152,17 @@ class ScoresRow(Row[L]):
     def to_table(self) -> IndependentScores[L]:
         """This row as one-row IndependentScores."""
         return cast("IndependentScores[L]", self._table)
+
+
+def _out_of_range(block: Floats, start: int, classes: Classes[Any]) -> ContractError:
+    row, column = np.argwhere(~((block >= 0) & (block <= 1)))[0]
+    cell, advice = (
+        block[row, column],
+        "For margins or log odds, use IndependentScores.from_log_odds.",
+    )
+    if np.isnan(cell):
+        cell, advice = "NaN", "Fill it in or drop the row."
+    return ContractError(
+        f"row {start + row}, class {show_label(classes.labels[column])} is {cell}, "
+        f"but a score lies in [0, 1]. {advice}"
+    )

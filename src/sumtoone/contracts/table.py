@@ -1,6 +1,6 @@
 """What Distribution, IndependentScores and Logits share: labelled columns that never change."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias
 
 import numpy as np
@@ -13,7 +13,7 @@ from sumtoone.contracts.inputs import Numbers, Series, as_numbers, is_frame, who
 from sumtoone.contracts.kinds import Prediction
 from sumtoone.contracts.labels import L
 from sumtoone.errors import ContractError, WrongKindError
-from sumtoone.numerics.arrays import Floats, Indices, Mask, row_blocks, seal
+from sumtoone.numerics.arrays import BLOCK_CELLS, Floats, Indices, Mask, row_blocks, seal
 from sumtoone.numerics.ranking import top_columns, top_k_columns
 
 Selection: TypeAlias = slice | Sequence[int] | NDArray[np.integer[Any] | np.bool_] | Series
@@ -42,10 +42,21 @@ class Table(Prediction, Exportable, Generic[L]):
 
     def _hold(self, values: Floats, classes: Classes[L], exact: Floats | None = None) -> None:
         if exact is not None:
-            lost = self._lost(values)
-            needed = (exact[lost] != self._to_log_scale(values[lost])).any()
-            exact = seal(exact) if needed else None
+            exact = seal(exact) if self._needs(values, exact) else None
         self._set_once(_values=seal(values), _classes=classes, _exact=exact)
+
+    def _needs(self, values: Floats, exact: Floats) -> bool:
+        for rows in row_blocks(*values.shape):
+            lost = self._lost(values[rows])
+            if lost.any() and (exact[rows][lost] != self._to_log_scale(values[rows][lost])).any():
+                return True
+        return False
+
+    def _parts(self) -> Iterator[tuple[slice, Self]]:
+        """The table in pieces whose results for each row are small beside the output."""
+        blocks = row_blocks(len(self), max(self._values.shape[1], 16), 8 * BLOCK_CELLS)
+        for rows in blocks or [slice(0, 0)]:
+            yield rows, self if len(blocks) < 2 else self._select(rows)
 
     @staticmethod
     def _lost(values: Floats, /) -> Mask:
@@ -89,11 +100,17 @@ class Table(Prediction, Exportable, Generic[L]):
 
     def top(self) -> list[L]:
         """Each row's best class. A tie goes to the first in sorted (or Enum) order."""
-        return self._classes.decode(self._top_columns())
+        best: list[L] = []
+        for _, part in self._parts():
+            best += self._classes.decode(part._top_columns())
+        return best
 
     def top_k(self, k: int) -> list[tuple[L, ...]]:
         """Each row's `k` best classes, best first. Ties fall as in `top`."""
-        return list(zip(*map(self._classes.decode, self._top_k_columns(k)), strict=True))
+        best: list[tuple[L, ...]] = []
+        for _, part in self._parts():
+            best += zip(*map(self._classes.decode, part._top_k_columns(k)), strict=True)
+        return best
 
     def column(self, label: L) -> Floats:
         """One class's value in every row, read-only."""

@@ -8,7 +8,7 @@ from sumtoone.contracts.classes import Classes
 from sumtoone.contracts.inputs import Numbers, is_half_precision, is_real
 from sumtoone.contracts.labels import show_label
 from sumtoone.errors import ContractError
-from sumtoone.numerics.arrays import EPSILON, Floats, row_blocks, row_sums
+from sumtoone.numerics.arrays import EPSILON, Floats, all_within, copy_blocks, row_sums
 
 DEFAULT_TOLERANCE = 1e-4  # float32 softmax over 50,000 classes misses by 3e-5
 HALF_TOLERANCE = 4e-3  # bfloat16 softmax misses by 3e-3
@@ -36,12 +36,8 @@ def unit_rows(source: Numbers, classes: Classes[Any], tolerance: float) -> Float
     """A float64 copy whose rows sum to one. Rows that already do are kept bit for bit."""
     values = np.empty(source.shape)
     noise = rounding(len(classes))
-    for rows in row_blocks(len(values), len(classes)):
-        block = values[rows]
-        block[...] = source[rows]
-        # As unsigned integers, NaN and negative numbers are all above 2.0: one pass finds them.
-        ordinary = block.view(np.uint64).max() <= 0x4000000000000000
-        if not ordinary and not (block.min() >= 0 and block.max() <= 2):  # -0.0 is fine
+    for rows, block in copy_blocks(source, values):
+        if not all_within(block, 2.0):
             raise _first_fault(block, rows.start, classes, tolerance)
         misses = row_sums(block)
         misses -= 1.0

@@ -16,7 +16,8 @@ from sumtoone.contracts.labels import L, Labels
 from sumtoone.decisions.costs import A, Costs
 from sumtoone.errors import WrongKindError
 from sumtoone.metrics.averages import mean_over_rows, row_weights
-from sumtoone.numerics.arrays import EPSILON, Floats, ordered_blocks, seal
+from sumtoone.numerics.arrays import BLOCK_CELLS, Floats, Indices, ordered_blocks, seal
+from sumtoone.numerics.ranking import first_largest
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,25 +53,23 @@ class ExpectedCosts(Record, Exportable, Generic[A]):
 
 def expected_cost(d: Distribution[L], costs: Costs[A, L]) -> ExpectedCosts[A]:
     """Each action's cost, averaged over each row's probabilities. Classes match by label."""
-    _check(d, costs, "expected_cost")
+    classes = _class_rows(d, costs, "expected_cost")
+    matrix = costs._sorted[classes]
     values = np.empty((len(d), len(costs.actions)))
     order = costs._actions.order
-    for rows, expected in _expected_blocks(d, costs):
-        values[rows, slice(None) if order is None else order] = expected
+    for rows, block in _blocks(d, costs):
+        values[rows, slice(None) if order is None else order] = block.dot(matrix)
     return ExpectedCosts(values, costs.actions)
 
 
 def decide(d: Distribution[L], costs: Costs[A, L]) -> list[A]:
     """Each row's action of least expected cost. A tie goes to the first in sorted order."""
-    _check(d, costs, "decide")
-    chosen = np.empty(len(d), np.intp)
-    # Equal costs summed in another order differ in their last bits. A handicap of that size,
-    # growing along the actions, settles such ties as exact ones are settled.
-    handicap = np.arange(0.0, len(costs._actions)) * (4 * EPSILON)
-    for rows, expected in _expected_blocks(d, costs):
-        expected += handicap * np.abs(expected)
-        expected.argmin(axis=1, out=chosen[rows])
-    return costs._actions.canonical.decode(chosen)
+    classes = _class_rows(d, costs, "decide")
+    gains = costs._gains[classes]
+    chosen: list[A] = []
+    for _, block in _blocks(d, costs):
+        chosen += costs._actions.canonical.decode(first_largest(block.dot(gains)))
+    return chosen
 
 
 def realized_cost(
@@ -79,18 +78,20 @@ def realized_cost(
     """The mean cost of the actions taken, given the true classes."""
     _require_costs(costs, "realized_cost")
     require_same_index(actions=actions, labels=labels)
-    taken = costs._actions.encode(actions, what="action")
-    truth = costs._classes.encode(labels, len(taken))
+    taken = costs._actions.encode_small(actions, None, "action")
+    truth = costs._classes.encode_small(labels, len(taken))
     shares = row_weights(weights, len(taken), labels, "realized_cost")
     return mean_over_rows(
         lambda rows: costs._values[taken[rows], truth[rows]], len(taken), 1, shares
     )
 
 
-def _check(d: Distribution[L], costs: Costs[A, L], caller: str) -> None:
+def _class_rows(d: Distribution[L], costs: Costs[A, L], caller: str) -> Indices | slice:
+    """Where the table's classes, in canonical order, stand among those of the costs."""
     require_kind(d, Distribution, caller)
     _require_costs(costs, caller)
-    d._classes.canonical.columns_in(costs._classes.canonical, "the costs")
+    rows = d._classes.canonical.columns_in(costs._classes.canonical, "the costs")
+    return slice(None) if rows is None else rows
 
 
 def _require_costs(costs: object, caller: str) -> None:
@@ -101,9 +102,8 @@ def _require_costs(costs: object, caller: str) -> None:
         )
 
 
-def _expected_blocks(d: Distribution[L], costs: Costs[A, L]) -> Iterator[tuple[slice, Floats]]:
-    """Expected costs by canonical action. Sums run in canonical order, whatever the columns'."""
-    columns = d._classes.canonical.columns_in(costs._classes.canonical, "the costs")
-    matrix = costs._sorted if columns is None else costs._sorted[columns]
-    for rows, block in ordered_blocks(d._values, d._classes.order):
-        yield rows, block.dot(matrix)
+def _blocks(d: Distribution[L], costs: Costs[A, L]) -> Iterator[tuple[slice, Floats]]:
+    """In canonical order, so that no bit of a sum depends on the order of the columns."""
+    actions, classes = costs._values.shape
+    rows = max(BLOCK_CELLS // max(actions, classes), min(64, 4 * BLOCK_CELLS // classes), 1)
+    return ordered_blocks(d._values, d._classes.order, rows * classes)

@@ -14,7 +14,7 @@ from sumtoone.contracts.labels import L, show_label
 from sumtoone.contracts.wire.form import Wired
 from sumtoone.decisions.costs_wire import CostsForm
 from sumtoone.errors import ContractError, WrongKindError
-from sumtoone.numerics.arrays import Floats, seal
+from sumtoone.numerics.arrays import EPSILON, Floats, seal
 
 A = TypeVar("A", default=Any)
 
@@ -29,13 +29,14 @@ class Costs(Immutable, Wired, Generic[A, L]):
         by_action: `{action: {true_class: cost}}`, with the same classes under every action.
     """
 
-    __slots__ = ("_actions", "_classes", "_sorted", "_values")
+    __slots__ = ("_actions", "_classes", "_gains", "_sorted", "_values")
     kind = "costs"
     _form = CostsForm
     _actions: Classes[A]
     _classes: Classes[L]
     _values: Floats
     _sorted: Floats  # classes x actions, both in canonical order
+    _gains: Floats  # minus those, and a little less for each later action
 
     def __init__(self, *, by_action: Mapping[A, Mapping[L, float]]) -> None:
         if not isinstance(by_action, Mapping) or not all(
@@ -51,9 +52,12 @@ class Costs(Immutable, Wired, Generic[A, L]):
         values = np.array(rows, np.float64)
         ordered = values if actions.order is None else values[actions.order]
         ordered = ordered if classes.order is None else ordered[:, classes.order]
-        self._set_once(
-            _actions=actions, _classes=classes, _values=seal(values), _sorted=seal(ordered.T.copy())
-        )
+        ordered = ordered.T.copy()
+        # Equal costs summed in another order differ in their last bits. A handicap of that size,
+        # growing along the actions, settles such ties as exact ones are settled.
+        gains = -ordered - 4 * EPSILON * np.arange(len(actions)) * np.abs(ordered)
+        self._set_once(_actions=actions, _classes=classes, _values=seal(values))
+        self._set_once(_sorted=seal(ordered), _gains=seal(gains))
 
     @property
     def actions(self) -> tuple[A, ...]:

@@ -15,7 +15,7 @@ from sumtoone.numerics.shares import row_entropies, squared_errors
 def log_loss(d: Distribution[L], labels: Labels[L], *, weights: Weights | None = None) -> float:
     """The mean of -ln p(true class). Nothing is clipped: a true class at exactly 0 gives inf."""
     require_kind(d, Distribution, "log_loss")
-    truth = d._classes.encode(labels, len(d))
+    truth = d._classes.encode_small(labels, len(d))
     shares = row_weights(weights, len(d), labels, "log_loss")
     return 0.0 - mean_over_rows(lambda rows: true_logs(d, truth, rows), len(d), 1, shares)
 
@@ -23,7 +23,7 @@ def log_loss(d: Distribution[L], labels: Labels[L], *, weights: Weights | None =
 def brier_score(d: Distribution[L], labels: Labels[L], *, weights: Weights | None = None) -> float:
     """The mean over rows of the squared error summed over classes: 0 to 2, for any K."""
     require_kind(d, Distribution, "brier_score")
-    truth = d._classes.encode(labels, len(d))
+    truth = d._classes.encode_small(labels, len(d))
     shares = row_weights(weights, len(d), labels, "brier_score")
     return mean_over_rows(
         lambda rows: squared_errors(d._values[rows], truth[rows]), len(d), len(d._classes), shares

@@ -5,7 +5,7 @@ Tables are n x K: a row for each case, a column for each class.
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,10 +34,28 @@ def row_blocks(rows: int, width: int, cells: int = BLOCK_CELLS) -> list[slice]:
     return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
 
 
-def ordered_blocks(values: Floats, order: Indices | None) -> Iterator[tuple[slice, Floats]]:
+def ordered_blocks(
+    values: Floats, order: Indices | None, cells: int = BLOCK_CELLS
+) -> Iterator[tuple[slice, Floats]]:
     """Row blocks of a table, with their columns taken in `order` (None: as they are)."""
-    for rows in row_blocks(*values.shape):
+    for rows in row_blocks(len(values), values.shape[1], cells):
         yield rows, values[rows] if order is None else values[rows].take(order, axis=1)
+
+
+def copy_blocks(source: NDArray[Any], target: Floats) -> Iterator[tuple[slice, Floats]]:
+    """Fill `target` block by block, so that each block can be checked while it is in cache."""
+    for rows in row_blocks(len(target), target.shape[1]):
+        block = target[rows]
+        block[...] = source[rows]
+        yield rows, block
+
+
+def all_within(block: Floats, highest: float) -> bool:
+    """Whether every number is from 0 to `highest`."""
+    # As unsigned integers, NaN and negative numbers are the largest, so one pass usually tells.
+    if block.view(np.uint64).max() <= np.float64(highest).view(np.uint64):
+        return True
+    return bool(block.min() >= 0 and block.max() <= highest)  # -0.0 is fine
 
 
 @lru_cache(maxsize=32)

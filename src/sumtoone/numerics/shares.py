@@ -1,10 +1,19 @@
 """Row kernels for tables whose rows sum to one."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
-from sumtoone.numerics.arrays import TINY, Floats, Indices, ordered_blocks, row_blocks, row_sums
+from sumtoone.numerics.arrays import (
+    BLOCK_CELLS,
+    TINY,
+    Floats,
+    Indices,
+    ordered_blocks,
+    row_blocks,
+    row_sums,
+)
 
 _ONE_STAGE = 32  # most classes drawn among directly
 
@@ -30,29 +39,36 @@ def squared_errors(block: Floats, truth: Indices) -> Floats:
     return row_sums(errors)
 
 
-def draw_columns(values: Floats, order: Indices | None, rng: "np.random.Generator") -> Indices:
-    """Draw a column for each row. Columns are walked in `order`, so a seed fixes the labels."""
-    count, classes = values.shape
-    drawn = np.empty(count, np.intp)
-    # A running total is slow along a long row: draw a group of columns, then one within it.
-    size = math.isqrt(classes)
-    starts, within = np.arange(0, classes, size), np.arange(size)
-    for rows, block in ordered_blocks(values, order):
-        if classes <= _ONE_STAGE:
-            drawn[rows] = _invert(block, rng.random(len(block)))
-            continue
-        first, second = rng.random((len(block), 2)).T
-        start = size * _invert(np.add.reduceat(block, starts, axis=1), first)
-        columns = start[:, None] + within
-        group = block.take(columns + np.arange(0, block.size, classes)[:, None], mode="clip")
-        group *= columns < classes  # the last group may be short
-        drawn[rows] = start + _invert(group, second)
-    return drawn if order is None else order.take(drawn)
+def draw_columns(
+    values: Floats, order: Indices | None, rng: "np.random.Generator"
+) -> Iterator[Indices]:
+    """Draw a column for each row, block by block. Columns are walked in `order`, so that a seed
+    fixes the labels."""
+    narrow = values.shape[1] <= _ONE_STAGE
+    for _, block in ordered_blocks(values, order, (2 if narrow else 8) * BLOCK_CELLS):
+        drawn = _invert(block, rng.random(len(block))) if narrow else _draw_by_groups(block, rng)
+        yield drawn if order is None else order.take(drawn)
+
+
+def _draw_by_groups(block: Floats, rng: "np.random.Generator") -> Indices:
+    """A running total is slow along a long row: draw a group of columns, then one within it."""
+    count, width = block.shape
+    size = math.isqrt(width) if width <= 256 else 2 * math.isqrt(width)
+    starts, within = np.arange(0, width, size), np.arange(size)[:, None]
+    if width <= 256:
+        totals = (np.equal.outer(starts, np.arange(width) // size * size) @ block.T).T
+    else:
+        totals = np.add.reduceat(block, starts, axis=1)
+    first, second = rng.random((count, 2)).T
+    start = size * _invert(totals, first)
+    group = block.take(within + (start + np.arange(0, block.size, width)), mode="clip")
+    group[width - starts[-1] :] *= start != starts[-1]  # the last group may be short
+    return start + _invert(group.T, second)
 
 
 def _invert(block: Floats, uniform: Floats) -> Indices:
     """The first column whose running total passes uniform x total. Its share is never 0."""
-    if len(block) < 256:
+    if len(block) < 256 or block.shape[1] > 255:
         running = block.cumsum(axis=1)
         return np.asarray((running > (uniform * running[:, -1])[:, None]).argmax(axis=1))
     running = block.T.copy()
