@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sumtoone.numerics.arrays import Floats, Indices, Mask, row_blocks, seal
+from sumtoone.numerics.arrays import Floats, Indices, Mask, pick, row_blocks, row_sums, seal
 from sumtoone.numerics.links import log
 
 # Above this, the other side of a pair fixes its log odds to no better than 1e-10.
@@ -86,8 +86,11 @@ def best_classes(
     for rows in row_blocks(count, classes * k):
         block = votes[rows].take(order, axis=1)
         best[0, rows] = block.argmax(axis=1)
-        contends = block >= np.sort(block, axis=1)[:, -k, None]
-        open_rows = np.flatnonzero(contends.sum(axis=1) > 1)
+        lowest = pick(block, best[0, rows]) if k == 1 else np.sort(block, axis=1)[:, -k]
+        contends = block >= lowest[:, None]
+        open_rows = np.flatnonzero(row_sums(contends.astype(np.float64)) > 1)
+        if not len(open_rows):
+            continue
         row, place = np.nonzero(contends[open_rows])
         certain, confidence = np.zeros((2, len(open_rows), classes))
         for part in row_blocks(len(row), classes):

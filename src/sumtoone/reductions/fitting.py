@@ -51,10 +51,11 @@ def require_learner(learner: object, caller: str) -> None:
 
 
 class Question(NamedTuple):
-    """One binary problem."""
+    """One binary problem: whether `truth` is `yes`, among `rows`."""
 
     title: str  # for errors
-    answers: Mask  # for each of `rows`
+    truth: Indices | Mask  # for all rows, and shared among questions
+    yes: int
     rows: Indices | None = None  # all, if None
 
 
@@ -129,12 +130,7 @@ def fit_all(
     if not (weights is None or weights.all() or isinstance(learner, LinearLearner)):
         # Another learner may still bin or scale by rows of weight 0, so it never sees them.
         live = np.flatnonzero(weights)
-        questions = [
-            Question(question.title, question.answers[live], live)
-            if question.rows is None
-            else question
-            for question in questions
-        ]
+        questions = [q._replace(rows=live) if q.rows is None else q for q in questions]
     tasks = [_Task(learner, training, question) for question in questions]
     with progress(title, "model", len(tasks)) as advance:
         return tuple(run_tasks(tasks, executor, advance))
@@ -148,17 +144,20 @@ class _Task:
     training: Training
     question: Question
 
-    def _own_rows(self) -> Training:
-        rows = self.question.rows
-        return self.training if rows is None else self.training.take(rows)
+    def _own_rows(self) -> tuple[Training, Mask]:
+        _, truth, yes, rows = self.question
+        if rows is None:
+            return self.training, truth == yes
+        return self.training.take(rows), truth[rows] == yes
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _Task, (self.learner, self._own_rows(), self.question._replace(rows=None))
+        own, answers = self._own_rows()
+        return _Task, (self.learner, own, Question(self.question.title, answers, True))
 
     def __call__(self) -> BinaryPredictor:
-        own, where = self._own_rows(), f"While fitting {self.question.title}"
+        (own, answers), where = self._own_rows(), f"While fitting {self.question.title}"
         try:
-            model = self.learner.fit(own.inputs.X, self.question.answers, **own.options())
+            model = self.learner.fit(own.inputs.X, answers, **own.options())
         except SumToOneError as error:
             raise type(error)(f"{where}: {error}") from None
         except Exception as error:

@@ -1,6 +1,6 @@
 """One binary model for each label, for rows that can have any number of them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from types import MappingProxyType
@@ -92,7 +92,16 @@ class MultiLabel(Reduction):
     def fit(
         self,
         X: AnyFeatures,
-        label_sets: TypedSets[_K] | Indicators,
+        label_sets: Indicators,
+        *,
+        classes: Iterable[_K],
+        **options: Unpack[FitOptions],
+    ) -> MultiLabelModel[_K]: ...
+    @overload
+    def fit(
+        self,
+        X: AnyFeatures,
+        label_sets: TypedSets[_K] | Sequence[Sequence[int]],
         *,
         classes: Iterable[_K],
         **options: Unpack[FitOptions],
@@ -143,7 +152,7 @@ class MultiLabel(Reduction):
         )
         labels = found.decode(columns)
         questions = [
-            Question(f"the label {show_label(label)}", table[:, column].copy())
+            Question(f"the label {show_label(label)}", table[:, column], True)
             for label, column in zip(labels, columns, strict=True)
         ]
         return MultiLabelModel(

@@ -41,7 +41,9 @@ class OneVsOneModel(ReducedModel[L]):
     """
 
     def _expected_models(self) -> int:
-        return max(pair_count(len(self.classes)), 1)
+        if len(self.classes) < 2:
+            raise ContractError("A OneVsOneModel compares classes in pairs: name at least two.")
+        return pair_count(len(self.classes))
 
     def predict(self, X: AnyFeatures) -> PairwiseScores[L]:
         """Each pair's probability for each row. `couple` turns them into a `Distribution`."""
@@ -123,7 +125,7 @@ class OneVsOne(Reduction):
 
         def question(i: int, j: int) -> Question:
             rows = np.sort(np.concatenate([members[i], members[j]]), kind="stable")
-            return Question(f"{names[i]} (True) against {names[j]} (False)", truth[rows] == i, rows)
+            return Question(f"{names[i]} (True) against {names[j]} (False)", truth, i, rows)
 
         questions = [question(i, j) for i, j in combinations(range(len(labels)), 2)]
         return OneVsOneModel(
@@ -138,7 +140,7 @@ def _require_room(classes: int, inputs: Inputs, linear: bool) -> None:
     pairs = pair_count(classes)
     # For each feature a linear model holds three numbers, and its stacked form two more.
     each = _MODEL_BYTES + 40 * (inputs.width or 0) * linear
-    if (size := pairs * each + 9 * inputs.count * (classes - 1)) > _MEMORY_LIMIT:
+    if (size := pairs * each + 8 * inputs.count * (classes - 1)) > _MEMORY_LIMIT:
         raise ContractError(
             f"One-vs-one on {classes:,} classes needs {pairs:,} binary models, about {_gib(size)}, "
             f"past the limit of {_gib(_MEMORY_LIMIT)}. Use SoftmaxRegression or OneVsRest, which "

@@ -18,6 +18,7 @@ from sumtoone.linear.folds import Folds
 from sumtoone.linear.learners import FitOptions, LinearLearner
 from sumtoone.linear.report import FitReport
 from sumtoone.linear.training import read_targets
+from sumtoone.numerics.arrays import Indices
 from sumtoone.numerics.links import sigmoid
 from sumtoone.reductions.fitting import Question, Reduction, fit_all, read_training, require_learner
 from sumtoone.reductions.inputs import AnyFeatures, Inputs, read_inputs
@@ -99,7 +100,7 @@ class OneVsRestModel(ReducedModel[L]):
         training = read_training(
             self.learner, inputs, (X, y), targets.truth, weights, folds, groups
         )
-        question = _against_the_rest(label, targets.truth == targets.classes.positions[label])
+        question = _against_the_rest(label, targets.truth, targets.classes.positions[label])
         by_label = dict(zip(self.classes, self.models, strict=True))
         [by_label[label]] = fit_all(self.learner, training, [question], None, "add_class")
         return replace(
@@ -165,7 +166,7 @@ class OneVsRest(Reduction):
         targets = read_targets(y, weights, inputs.count)
         labels, truth = targets.classes.labels, targets.truth
         training = read_training(self.learner, inputs, (X, y), truth, weights, folds, groups)
-        questions = [_against_the_rest(label, truth == k) for k, label in enumerate(labels)]
+        questions = [_against_the_rest(label, truth, k) for k, label in enumerate(labels)]
         return OneVsRestModel(
             classes=labels,
             models=fit_all(self.learner, training, questions, executor, "OneVsRest"),
@@ -175,5 +176,5 @@ class OneVsRest(Reduction):
         )
 
 
-def _against_the_rest(label: object, answers: NDArray[np.bool_]) -> Question:
-    return Question(f"{show_label(label)} (True) against the rest (False)", answers)
+def _against_the_rest(label: object, truth: Indices, own: int) -> Question:
+    return Question(f"{show_label(label)} (True) against the rest (False)", truth, own)
