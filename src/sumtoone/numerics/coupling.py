@@ -19,7 +19,7 @@ from sumtoone.numerics.arrays import Floats, Indices, row_blocks, seal
 from sumtoone.numerics.links import log, log_sigmoid
 from sumtoone.numerics.pairs import LOPSIDED, layout
 
-_MOST_IN_STEP = 32  # with more classes, LAPACK on each row beats NumPy across the rows
+_MOST_IN_STEP = 30  # with more classes, LAPACK on each row beats NumPy across the rows
 _AGREEMENT = 1e-9  # two sides of a pair that differ by less than this differ by rounding
 _FAINT = 1e-280  # a smaller share may have lost terms to underflow
 
@@ -32,7 +32,7 @@ def couple_rows(values: Floats, exact: Floats | None, classes: int) -> tuple[Flo
     count, pairs = values.shape
     shares, logs = np.empty((count, classes)), None
     in_step = classes <= _MOST_IN_STEP
-    for rows in row_blocks(count, 1, max(256, 24_000 // pairs) if in_step else 1 + 2**15 // pairs):
+    for rows in row_blocks(count, 1, 1 + 90_000 // (pairs + 2 * classes)):
         sides = np.empty((2, pairs, rows.stop - rows.start))
         wins, losses = sides
         wins[...] = values[rows].T
@@ -40,8 +40,7 @@ def couple_rows(values: Floats, exact: Floats | None, classes: int) -> tuple[Flo
         if exact is not None:
             cells = np.flatnonzero(wins > LOPSIDED)
             losses.ravel()[cells] = wins.take(cells) * np.exp(-exact[rows].T.ravel()[cells])
-        defeats = sides.reshape(2 * pairs, -1).take(_defeats(classes), axis=0)
-        diagonal = np.einsum("jin,jin->in", defeats, defeats)
+        diagonal = _diagonal(sides, classes)
         leader = diagonal.argmin(axis=0)
         at_leader = leader, np.arange(len(leader))
         diagonal[at_leader] += 1.0
@@ -84,6 +83,12 @@ def _defeats(classes: int) -> Indices:
     pairs = layout(classes)
     places = pairs.column + len(pairs.first) * (pairs.side > 0)
     return seal(places[pairs.side != 0].reshape(classes, -1).T.copy())
+
+
+def _diagonal(sides: Floats, classes: int) -> Floats:
+    """Q_ii: the squared probabilities with which class i loses, summed over its pairs."""
+    defeats = sides.reshape(-1, sides.shape[2]).take(_defeats(classes), axis=0)
+    return np.asarray(np.einsum("jin,jin->in", defeats, defeats))
 
 
 def _solve_in_step(links: Floats, diagonal: Floats, leader: Indices) -> Floats:
