@@ -98,6 +98,8 @@ def test_bad_targets_are_refused_by_name(targets, message):
 def test_other_kinds_and_empty_tables_are_refused(measure):
     with pytest.raises(WrongKindError, match="needs IndependentScores"):
         measure(Distribution(P3, LEVELS), SETS[:3])
+    with pytest.raises(WrongKindError, match="not sets of labels"):
+        measure(SCORES.above(0.5), SETS)
     with pytest.raises(ContractError, match="no rows"):
         measure(SCORES[:0], [])
 

@@ -130,3 +130,5 @@ def test_no_rows_give_an_empty_distribution():
 def test_only_pairwise_scores_are_coupled():
     with pytest.raises(WrongKindError, match="couple needs PairwiseScores"):
         couple(Distribution(P3, range(3)))
+    with pytest.raises(WrongKindError, match=r"in PairwiseScores\(values, classes\)"):
+        couple(P3)

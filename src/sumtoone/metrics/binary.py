@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from sumtoone.contracts.inputs import Weights
-from sumtoone.contracts.kinds import require_kind
 from sumtoone.contracts.labels import L, Labels
 from sumtoone.contracts.scores import IndependentScores
 from sumtoone.metrics.averages import mean_over_rows, row_weights
 from sumtoone.metrics.label_sets import LabelSets, holds_sets, read_label_sets
+from sumtoone.metrics.multilabel import require_scores
 from sumtoone.numerics.arrays import Floats, Indices, Mask, row_sums
 from sumtoone.numerics.links import log_sigmoid
 
@@ -24,7 +24,7 @@ def binary_log_loss(
 
     `labels` has one label for each row or, for a multilabel model, a set of them.
     """
-    require_kind(scores, IndependentScores, "binary_log_loss")
+    require_scores(scores, "binary_log_loss")
     classes = len(scores._classes)
     labels = list(labels) if isinstance(labels, Iterator) else labels  # it is read twice
     truth: Mask | Indices

@@ -90,7 +90,8 @@ def _rows(targets: Any) -> list[Collection[object]] | None:
     if len(getattr(targets, "shape", ())) == 2:
         return None
     listed = isinstance(targets, list | tuple)
-    rows: list[Any] = list(targets if listed else as_column(targets, "label sets"))
+    column = targets if listed else as_column(targets, "label sets")
+    rows: list[Any] = column.tolist() if isinstance(column, np.ndarray) else list(column)
     kinds = set(map(type, rows))
     if not all(issubclass(kind, _COLLECTIONS) for kind in kinds):
         row = next(i for i, labels in enumerate(rows) if not isinstance(labels, _COLLECTIONS))

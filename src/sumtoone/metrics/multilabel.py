@@ -1,6 +1,7 @@
 """How well thresholded scores match sets of labels."""
 
 from collections.abc import Mapping
+from collections.abc import Set as AbstractSet
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from sumtoone.contracts.inputs import Weights
 from sumtoone.contracts.kinds import require_kind
 from sumtoone.contracts.labels import L
 from sumtoone.contracts.scores import IndependentScores
-from sumtoone.errors import ContractError
+from sumtoone.errors import ContractError, WrongKindError
 from sumtoone.metrics.averages import row_weights
 from sumtoone.metrics.label_sets import LabelSets, read_label_sets
 from sumtoone.numerics.arrays import Floats, Mask, row_blocks
@@ -52,11 +53,21 @@ def macro_f1(
     return _mean_f1(*_hits_and_errors(scores, label_sets, threshold, weights, "macro_f1"))
 
 
+def require_scores(scores: object, caller: str) -> None:
+    """Refuse anything but IndependentScores."""
+    if isinstance(scores, list) and scores and isinstance(scores[0], AbstractSet):
+        raise WrongKindError(
+            f"{caller} needs IndependentScores first, not sets of labels, which do not say what "
+            "other labels there are: pass model.predict(X), then the true sets."
+        )
+    require_kind(scores, IndependentScores, caller)
+
+
 def read_answers(
     scores: IndependentScores[L], label_sets: LabelSets[L], weights: Weights | None, caller: str
 ) -> tuple[Mask, Floats]:
     """The true answer for each cell of the scores, and each row's weight."""
-    require_kind(scores, IndependentScores, caller)
+    require_scores(scores, caller)
     shares = row_weights(weights, len(scores), label_sets, caller)
     truth = read_label_sets(label_sets, scores._classes, len(scores))
     return truth, np.ones(len(scores)) if shares is None else shares
