@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import validate_data
 
-from sumtoone.numerics.arrays import Indices
 from sumtoone.sklearn.outputs import Output, Scale, average, from_margins, side_by_side
 from sumtoone.sklearn.reading import DIVIDES, Origin, Reader, Reading, feature_names
 
-_Members = Iterator[tuple[Output, Indices, float]]
+_Members = Iterator[tuple[Output, float]]
 
 
 def search(estimator: Any, seen: Reading, read: Reader) -> Reading:
@@ -67,12 +66,11 @@ def voting(estimator: Any, seen: Reading, read: Reader) -> Reading:
         if not isinstance(member, str)  # "drop"
     ]
     members = [read(member) for member in estimator.estimators_]
-    columns = np.arange(len(seen.labels))
 
     def outputs(X: object) -> _Members:
         for member, weight in zip(members, weights, strict=True):
             if weight:
-                yield member.run(X), columns, weight
+                yield member.run(X), weight
 
     return _mean(seen, members, outputs)
 
@@ -86,7 +84,7 @@ def bagging(estimator: Any, seen: Reading, read: Reader) -> Reading:
     def outputs(X: object) -> _Members:
         cells = _as_array(estimator, X, accept_sparse=["csr", "csc"])
         for member, features in zip(members, subsets, strict=True):
-            yield member.run(cells[:, features]), member.labels, 1.0
+            yield member.run(cells[:, features]).widen(member.labels, len(seen.labels)), 1.0
 
     return _mean(seen, members, outputs)
 
@@ -141,13 +139,14 @@ def calibrated(estimator: Any, seen: Reading, read: Reader) -> Reading:
             return seen
     else:
         return seen
+    saw = [np.searchsorted(seen.labels, fold.estimator.classes_) for fold in folds]
 
     def run(X: object) -> Output:
         members = (
-            (of_fold(fold, X), np.searchsorted(seen.labels, fold.estimator.classes_), 1.0)
-            for fold in folds
+            (of_fold(fold, X).widen(columns, width), 1.0)
+            for fold, columns in zip(folds, saw, strict=True)
         )
-        return average(members, width, seen.origin is Origin.JOINT)
+        return average(members, seen.origin is Origin.JOINT)
 
     return replace(seen, run=run, exact=True)
 
@@ -191,8 +190,8 @@ def _mean(seen: Reading, members: list[Reading], outputs: Callable[[Any], _Membe
         worst.origin is Origin.JOINT and not any(member.exact for member in members)
     ):
         return seen
-    joint, width = worst.origin is Origin.JOINT, len(seen.labels)
-    return replace(seen, run=lambda X: average(outputs(X), width, joint), exact=True)
+    joint = worst.origin is Origin.JOINT
+    return replace(seen, run=lambda X: average(outputs(X), joint), exact=True)
 
 
 def _stack(seen: Reading, members: list[Reading], columns: list[int | None]) -> Reading:

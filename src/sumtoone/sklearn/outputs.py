@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sumtoone.numerics import links
-from sumtoone.numerics.arrays import Floats, Indices
+from sumtoone.numerics.arrays import Floats, Indices, row_sums
 
 
 class Scale(Enum):
@@ -24,29 +24,48 @@ class Output:
     scale: Scale
     values: Floats
 
+    def probabilities(self) -> Floats:
+        if self.scale is Scale.LOGITS:
+            return links.softmax_rows(self.values.__getitem__, self.values.shape[:2])[0]
+        if self.scale is Scale.LOG_ODDS:
+            return links.sigmoid(self.values)
+        return self.values.astype(np.float64, copy=False)
+
+    def logs(self) -> Floats:
+        """Log probabilities, exact where the probabilities underflow."""
+        if self.scale is Scale.LOGITS:
+            return self.values - np.logaddexp.reduce(self.values, axis=1)[:, None]
+        if self.scale is Scale.LOG_ODDS:
+            return links.log_sigmoid(self.values)
+        return links.log(self.probabilities())
+
     def log_odds(self) -> Floats:
         """Each class against the rest."""
         if self.scale is Scale.LOG_ODDS:
             return self.values
-        if self.scale is Scale.LOGITS and self.values.shape[1] == 2:
+        if self._is_two_sided():
             return self.values - self.values[:, ::-1]
-        yes, no = self.logs()
-        return yes - no
+        return self.logs() - self.complement().logs()
 
-    def logs(self) -> tuple[Floats, Floats]:
-        """log(p) and log(1 - p) for each cell."""
+    def complement(self) -> "Output":
+        """1 - p for each cell."""
         if self.scale is Scale.LOG_ODDS:
-            yes = links.log_sigmoid(self.values)
-            return yes, links.log_sigmoid(-self.values)
-        if self.scale is Scale.LOGITS:
-            yes = self.values - self.values.max(axis=1, keepdims=True)
-            yes -= np.log(np.exp(yes).sum(axis=1, keepdims=True))
-            shares = np.exp(yes)
-        else:
-            shares = self.values.astype(np.float64, copy=False)
-            yes = links.log(shares)
-        two_sided = self.scale is Scale.LOGITS and shares.shape[1] == 2
-        return yes, yes[:, ::-1] if two_sided else links.log(1.0 - shares)
+            return Output(self.scale, -self.values)
+        if self._is_two_sided():
+            return Output(self.scale, self.values[:, ::-1])
+        return Output(Scale.PROBABILITIES, 1.0 - self.probabilities())
+
+    def widen(self, columns: Indices, width: int) -> "Output":
+        """As `columns` of a wider table, whose other classes have probability 0."""
+        if len(columns) == width:
+            return self
+        absent = 0.0 if self.scale is Scale.PROBABILITIES else -np.inf
+        wide = np.full((len(self.values), width), absent)
+        wide[:, columns] = self.values
+        return Output(self.scale, wide)
+
+    def _is_two_sided(self) -> bool:
+        return self.scale is Scale.LOGITS and self.values.shape[1] == 2
 
 
 def from_margins(margins: ArrayLike, scale: Scale, factor: float = 1.0) -> Output:
@@ -71,28 +90,41 @@ def side_by_side(answers: list[tuple[Output, int | None]]) -> Output:
     return Output(Scale.LOG_ODDS if exact else Scale.PROBABILITIES, values.T)
 
 
-def average(members: Iterable[tuple[Output, Indices, float]], width: int, joint: bool) -> Output:
-    """The weighted mean of members' probabilities, taken on the log scale so that none is lost.
-
-    Each member comes with the columns of the classes that it saw, and its positive weight. It
-    gives the others probability 0.
-    """
-    total_yes: Floats | float = -np.inf
-    total_no: Floats | float = -np.inf
-    for output, columns, weight in members:
-        yes, no = output.logs()
-        total_yes = np.logaddexp(total_yes, _widen(yes, columns, width, -np.inf) + np.log(weight))
+def average(members: Iterable[tuple[Output, float]], joint: bool) -> Output:
+    """The mean of members' probabilities under positive weights, with none lost to rounding."""
+    yes, no = _Total(), _Total()
+    for output, weight in members:
+        yes.add(output, weight)
         if not joint:
-            total_no = np.logaddexp(total_no, _widen(no, columns, width, 0.0) + np.log(weight))
+            no.add(output.complement(), weight)
     # The total weight is the same in every cell, so it cancels on either scale.
     if joint:
-        return Output(Scale.LOGITS, np.asarray(total_yes))
-    return Output(Scale.LOG_ODDS, np.asarray(total_yes - total_no))
+        return Output(Scale.LOGITS, yes.logs())
+    return Output(Scale.LOG_ODDS, yes.logs() - no.logs())
 
 
-def _widen(logs: Floats, columns: Indices, width: int, absent: float) -> Floats:
-    if len(columns) == width:
+class _Total:
+    """A running sum of probabilities. The log scale is slow, so only rows that need it use it."""
+
+    def __init__(self) -> None:
+        self._sum = self._logs = np.empty((0, 0))
+        self._rows: Indices | None = None  # those with a cell that has underflowed so far
+
+    def add(self, output: Output, weight: float) -> None:
+        part = weight * output.probabilities()
+        if self._rows is None:
+            self._sum = part
+            self._rows = np.flatnonzero(row_sums(links.underflowed(part).astype(np.float64)))
+            self._logs = np.full((len(self._rows), part.shape[1]), -np.inf)
+        else:
+            self._sum += part
+        if len(self._rows):
+            still = links.underflowed(self._sum[self._rows]).any(axis=1)
+            self._rows = self._rows[still]
+            logs = Output(output.scale, output.values[self._rows]).logs() + np.log(weight)
+            self._logs = np.logaddexp(self._logs[still], logs)
+
+    def logs(self) -> Floats:
+        logs = links.log(self._sum)
+        logs[self._rows] = self._logs
         return logs
-    wide = np.full((len(logs), width), absent)
-    wide[:, columns] = logs
-    return wide
