@@ -27,7 +27,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from xgboost import XGBClassifier
 
-from sumtoone import L2, ContractError, WrongKindError, brier_score, log_loss, sample
+from sumtoone import L2, ContractError, WrongKindError, brier_score, log_loss, sample, save
 from sumtoone.sklearn import SoftmaxClassifier, distribution_model, scores_model
 from tests.support.fixtures import LEVELS, P3, Color, blobs
 
@@ -218,6 +218,12 @@ def test_refitting_the_estimator_does_not_reach_the_model():
         model.estimator = pipeline
     with pytest.raises(WrongKindError, match="against the rest"):
         replace(model, estimator=pipeline)
+
+
+def test_save_refuses_the_estimator_by_name(tmp_path):
+    with pytest.raises(WrongKindError, match="LogisticRegression"):
+        save(distribution_model(CODED), tmp_path / "model")
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_prediction_does_not_share_the_estimators_array():
