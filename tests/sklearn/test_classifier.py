@@ -59,6 +59,10 @@ def test_frame_columns_are_matched_by_name():
         fitted.predict(FRAME[list("abc")])
 
 
+def test_no_rows_give_no_predictions():
+    assert SoftmaxClassifier(L2(0.1)).fit(X, Y).predict_proba(X[:0]).shape == (0, 3)
+
+
 def test_indexes_must_agree():
     with pytest.raises(ContractError, match="different pandas indexes"):
         SoftmaxClassifier().fit(FRAME, pd.DataFrame(Y)[::-1])

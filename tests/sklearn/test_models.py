@@ -16,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lightgbm import LGBMClassifier
 from scipy.sparse import csr_array
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import BaggingClassifier, HistGradientBoostingClassifier, VotingClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -43,6 +43,16 @@ class Echo:
         self.classes_ = classes
 
     def predict_proba(self, X):
+        return X
+
+
+class Forgetful(BaseEstimator):
+    """A transformer that does not remember its columns."""
+
+    def fit(self, X, y):
+        return self
+
+    def transform(self, X):
         return X
 
 
@@ -144,6 +154,7 @@ def test_labels_come_back_as_plain_values(labels):
         XGBClassifier(n_estimators=2, n_jobs=1),
         LGBMClassifier(n_estimators=2, verbose=-1, n_jobs=1),
         GridSearchCV(make_pipeline(StandardScaler(), LogisticRegression()), {}, cv=2),
+        make_pipeline(Forgetful(), LGBMClassifier(n_estimators=2, verbose=-1, n_jobs=1)),
         Pipeline([("skip", "passthrough"), ("fit", LogisticRegression())]),
         VotingClassifier([("a", LogisticRegression())], voting="soft"),
         BaggingClassifier(LogisticRegression(), 2),
@@ -193,6 +204,17 @@ def test_a_bad_cell_is_named_unless_the_estimator_takes_it():
         distribution_model(CODED).predict(X[:, :2])
     tolerant = HistGradientBoostingClassifier(max_iter=2).fit(FRAME, Y)
     assert len(distribution_model(tolerant).predict(gap)) == len(gap)
+
+
+def test_a_boosters_complaint_becomes_ours():
+    fitted = LGBMClassifier(n_estimators=1, verbose=-1, n_jobs=1).fit(X, Y)
+    with pytest.raises(ContractError, match="LGBMClassifier refused X: The number of features"):
+        distribution_model(fitted).predict(FRAME[["a"]])
+
+
+def test_a_tensor_with_gradients_is_read():
+    tensor = pytest.importorskip("torch").tensor(X, requires_grad=True)
+    assert distribution_model(CODED).predict(tensor) == distribution_model(CODED).predict(X)
 
 
 def test_no_rows_give_an_empty_table():

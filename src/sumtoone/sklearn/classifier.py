@@ -128,8 +128,8 @@ class SoftmaxClassifier(ClassifierMixin, BaseEstimator):
         refuse_prediction(X, "SoftmaxClassifier")
         if is_frame(X) or is_tensor(X):
             return X
-        plain = isinstance(X, np.ndarray) and X.dtype.kind in "fiub" and X.ndim == 2 and X.size
-        if plain and (not fitted or X.shape[1] == self.n_features_in_):
+        plain = isinstance(X, np.ndarray) and X.dtype.kind in "fiub" and X.ndim == 2
+        if plain and (X.shape[1] == self.n_features_in_ if fitted else X.size):
             return X
         with _our_errors():
             return validate_data(

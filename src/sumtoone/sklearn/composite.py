@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import validate_data
 
+from sumtoone.sklearn.naming import in_fitted_order
 from sumtoone.sklearn.outputs import Output, Scale, average, from_margins, side_by_side
 from sumtoone.sklearn.reading import DIVIDES, Origin, Reader, Reading, feature_names
 
@@ -180,7 +181,11 @@ def _pass_on(seen: Reading, inner: Reading) -> Reading:
 
 
 def _after(prepare: Callable[[Any], object], seen: Reading, inner: Reading) -> Reading:
-    return replace(_pass_on(seen, inner), names=seen.names, run=lambda X: inner.run(prepare(X)))
+    def run(X: object) -> Output:
+        # A transformer may hand a frame on without having remembered its columns.
+        return inner.run(in_fitted_order(prepare(X), inner.names))
+
+    return replace(_pass_on(seen, inner), names=seen.names, run=run)
 
 
 def _mean(seen: Reading, members: list[Reading], outputs: Callable[[Any], _Members]) -> Reading:

@@ -13,6 +13,7 @@ from sumtoone.contracts.classes import Classes
 from sumtoone.contracts.conversions import softmax
 from sumtoone.contracts.display import counted
 from sumtoone.contracts.distribution import Distribution
+from sumtoone.contracts.inputs import is_tensor, to_array
 from sumtoone.contracts.kinds import Record, refuse_prediction
 from sumtoone.contracts.labels import L, show_labels
 from sumtoone.contracts.logits import Logits
@@ -68,14 +69,16 @@ class _Adapter(Record, Generic[L]):
 
     def _run(self, X: object) -> Output:
         refuse_prediction(X, "predict")
-        X = in_fitted_order(X, self._reading.names)
+        X = to_array(X, "features") if is_tensor(X) else in_fitted_order(X, self._reading.names)
         if getattr(X, "shape", ())[:1] == (0,) or (isinstance(X, list) and not X):
             return Output(Scale.PROBABILITIES, np.empty((0, len(self.classes))))
         try:
             return self._reading.run(X)
         except SumToOneError:
             raise
-        except ValueError as error:
+        except Exception as error:
+            if not (isinstance(error, ValueError) or type(error).__name__ == "LightGBMError"):
+                raise
             # Find the cell, unless a pipeline may have wanted the text or the gap.
             if re.search("NaN|infinity|convert", str(error)) and len(self._reading.path) == 1:
                 features = read_features(X, "predict")
