@@ -254,6 +254,16 @@ class TestCompare:
         verdicts = dict(after.compare(before).to_frame("pandas")[["measure", "verdict"]].values)
         assert (verdicts["log_loss"], verdicts["accuracy"]) == ("better", "same")
 
+    def test_the_calibration_interval_allows_for_noise_on_either_side(self):
+        def difference(rows, seed):
+            good, bad = (evaluate(*model(rows, seed, s), resamples=200) for s in (1, 1.3))
+            return good.compare(bad).calibration_error
+
+        truth = -st.calibration_error(*model(300_000, 999, 1.3))
+        runs = [difference(500, seed) for seed in range(50)]
+        assert sum(run.lower <= truth <= run.upper for run in runs) >= 45
+        assert difference(20_000, 0).upper < 0
+
     def test_higher_accuracy_is_better(self):
         (good, y), (bad, _) = model(500), model(500, seed=1)
         verdicts = evaluate(bad, y).compare(evaluate(good, y)).to_frame("pandas")["verdict"]

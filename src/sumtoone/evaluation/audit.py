@@ -19,7 +19,13 @@ from sumtoone.evaluation.scoring import ScoredRows, score_rows
 from sumtoone.metrics.calibration import Binning, check_bins, class_tallies, errors_of
 from sumtoone.metrics.evidence import Evidence, effective_rows
 from sumtoone.numerics.arrays import Floats, Indices
-from sumtoone.numerics.intervals import Bootstrap, absolute_sum_interval, percentiles, wilson
+from sumtoone.numerics.intervals import (
+    Bootstrap,
+    absolute_sum_errors,
+    bounded_interval,
+    percentiles,
+    wilson,
+)
 
 _SEVERAL = 1.5  # an effective number of rows that is more than one, whatever the rounding
 
@@ -68,8 +74,9 @@ def evaluate(
     found = {name: _estimate(name, percentiles(column), size) for name, column in draws.items()}
     accuracy = draws["accuracy"][0]
     found["accuracy"] = Estimate(accuracy, *map(float, wilson(accuracy, np.array(size))))
-    lower, upper = absolute_sum_interval(gaps) if size >= _SEVERAL else (0.0, 1.0)
-    found["calibration_error"] = Estimate(draws["calibration_error"][0], lower, min(upper, 1.0))
+    error, overstated = draws["calibration_error"][0], absolute_sum_errors(gaps)
+    lower, upper = bounded_interval(error, *overstated) if size >= _SEVERAL else (0.0, 1.0)
+    found["calibration_error"] = Estimate(error, max(lower, 0.0), min(upper, 1.0))
 
     losses = dict(zip(present.tolist(), percentiles(class_losses / class_weights).T, strict=True))
     per_class = ClassResults(classes, _class_results(rows, evidence, tallies, losses))
@@ -97,6 +104,7 @@ def evaluate(
         ),
         _resamples=Resamples(
             draws,
+            overstated,
             size,
             rows.fingerprint(),
             options if costs is None else {**options, "costs": costs},

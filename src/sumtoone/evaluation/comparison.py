@@ -13,7 +13,7 @@ from sumtoone.errors import ContractError
 from sumtoone.evaluation.estimates import MEASURES, Estimate, estimate_columns, show_estimate
 from sumtoone.evaluation.layout import Part, Printable
 from sumtoone.numerics.arrays import Floats
-from sumtoone.numerics.intervals import percentiles
+from sumtoone.numerics.intervals import bounded_interval, percentiles
 
 # With fewer rows, even a model that wins on every one could do so by a 5% chance.
 _FEWEST_ROWS = 6
@@ -65,6 +65,7 @@ class Resamples:
     """Every measure in every resample, and what must match for two sets of them to pair up."""
 
     draws: Mapping[str, Floats]
+    overstated: Floats  # the calibration error's `absolute_sum_errors`
     size: float  # the effective number of rows
     fingerprint: bytes  # of the labels and weights
     options: Mapping[str, object]
@@ -93,6 +94,10 @@ class Resamples:
         differences = np.where(np.isclose(ours, theirs, rtol=1e-12, atol=0), 0.0, ours - theirs)
         if self.size < _FEWEST_ROWS:
             return Estimate(differences[0], -math.inf, math.inf)
+        if name == "calibration_error" and differences.any():
+            # Noise may inflate either side, and more so the better calibrated one.
+            least, most = self.overstated - other.overstated[::-1]
+            return Estimate(differences[0], *bounded_interval(differences[0], least, most))
         return Estimate(*percentiles(differences))
 
 

@@ -54,15 +54,19 @@ def percentiles(draws: Floats) -> Floats:
     return np.array([draws[0], np.minimum(lower, draws[0]), np.maximum(upper, draws[0])])
 
 
-def absolute_sum_interval(draws: Floats) -> tuple[float, float]:
-    """The interval of the sum of |columns|, which noise inflates, so percentiles would miss 0.
+def absolute_sum_errors(draws: Floats) -> Floats:
+    """The least and the most by which each resample overstates the sum of |columns|.
 
-    A column whose sign is in doubt may be all noise, and counts against the lower end in full.
+    Noise inflates that sum, so its percentiles would never reach 0. A column whose sign is in
+    doubt may be all noise, and so all overstatement.
     """
     observed, errors = draws[0], draws[1:] - draws[0]
     signed = errors * np.where(observed < 0, -1.0, 1.0)
     doubtful = np.abs(observed) < 3 * errors.std(axis=0)
-    excess = np.quantile(np.where(doubtful, np.abs(errors), signed).sum(axis=1), TAILS[1])
-    shortfall = np.quantile(-signed.sum(axis=1), TAILS[1])
-    total = float(np.abs(observed).sum())
-    return max(total - float(excess), 0.0), total + float(shortfall)
+    return np.array([signed.sum(axis=1), np.where(doubtful, np.abs(errors), signed).sum(axis=1)])
+
+
+def bounded_interval(value: float, least: Floats, most: Floats) -> tuple[float, float]:
+    """The interval of a value whose error in each resample lies between `least` and `most`."""
+    lower, upper = value - np.quantile(most, TAILS[1]), value - np.quantile(least, TAILS[0])
+    return min(float(lower), value), max(float(upper), value)
