@@ -3,12 +3,14 @@
 from sumtoone.linear.ascent import GradientAscent
 from sumtoone.linear.learners import BinaryLogistic, SoftmaxRegression
 from sumtoone.linear.model import SoftmaxModel
-from sumtoone.linear.penalties import L2
+from sumtoone.linear.penalties import L1, L2, ElasticNet
 from sumtoone.linear.report import FitHistory, FitReport, PenaltyPath
 
 __all__ = [
+    "L1",
     "L2",
     "BinaryLogistic",
+    "ElasticNet",
     "FitHistory",
     "FitReport",
     "GradientAscent",

@@ -46,4 +46,40 @@ class L2(_Penalty):
         return 0.0
 
 
-Penalty: TypeAlias = L2
+@dataclass(frozen=True)
+class L1(_Penalty):
+    """Lasso: sets coefficients to exactly zero, and more of them the stronger it is.
+
+    Attributes:
+        strength: If left out, it is chosen by cross-validated log loss.
+        seed: Fixes the folds of that cross-validation.
+    """
+
+    @property
+    def mix(self) -> float:
+        """The share of L1 in the penalty: all of it."""
+        return 1.0
+
+
+@dataclass(frozen=True)
+class ElasticNet(_Penalty):
+    """A blend of `L1` and `L2`: exact zeros, with correlated columns sharing their weight.
+
+    Attributes:
+        strength: If left out, it is chosen by cross-validated log loss.
+        mix: The share of L1, from 0 to 1: glmnet's `alpha` and scikit-learn's `l1_ratio`.
+        seed: Fixes the folds of that cross-validation.
+    """
+
+    mix: float = 0.5
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (is_real(self.mix) and 0 <= self.mix <= 1):
+            raise ContractError(
+                f"mix is the penalty's share of L1: give a number from 0 to 1, not {self.mix!r}."
+            )
+        self._settle(mix=float(self.mix))
+
+
+Penalty: TypeAlias = L2 | L1 | ElasticNet

@@ -9,6 +9,7 @@ import numpy as np
 
 from sumtoone.linear.design import Design
 from sumtoone.linear.folds import Fold
+from sumtoone.linear.lasso import emptying_strength
 from sumtoone.linear.objective import Fitted
 from sumtoone.linear.report import PenaltyPath
 from sumtoone.linear.solve import solve
@@ -16,6 +17,7 @@ from sumtoone.numerics.arrays import Floats
 from sumtoone.numerics.tasks import run_tasks
 
 _RATIO = 10**0.5  # between strengths on the way down; the best is then refined
+_L1_RATIO = 10**0.25  # finer, to show the coefficients coming in
 _MOST_STRENGTHS = 80
 
 
@@ -59,17 +61,20 @@ def choose_strength(
         trials.append(_Trial(strength, loss, error, nonzero))
         return list(thetas)
 
-    strongest, felt = _range(design)
+    strongest, felt = _l1_range(design, designs, mix, pinned) if mix else _range(design)
+    ratio = _L1_RATIO if mix else _RATIO
     thetas = before = attempt(strongest, [None] * len(folds))
     while len(trials) < _MOST_STRENGTHS and not _past_the_best(trials, felt):
         # Coefficients grow about evenly in log strength, so carry on as they were going.
         starts = [now + 0.8 * (now - then) for now, then in zip(thetas, before, strict=True)]
-        before, thetas = thetas, attempt(trials[-1].strength / _RATIO, starts)
+        if mix:  # but not through zero
+            starts = [new * (new * now > 0) for new, now in zip(starts, thetas, strict=True)]
+        before, thetas = thetas, attempt(trials[-1].strength / ratio, starts)
     # With no signal to speak of, the best strength lies above where the path began.
-    while len(trials) < _MOST_STRENGTHS and _still_gaining_upwards(trials):
+    while not mix and len(trials) < _MOST_STRENGTHS and _still_gaining_upwards(trials):
         attempt(trials[0].strength * _RATIO, best.copy())
         trials.insert(0, trials.pop())
-    if (between := _vertex(trials)) is not None:
+    if (between := _vertex(trials, ratio)) is not None:
         attempt(between, best.copy())
     path = PenaltyPath(*np.array(sorted(trials, reverse=True)).T)
     return path, np.mean(best, axis=0)
@@ -80,6 +85,15 @@ def _range(design: Design) -> tuple[float, float]:
     variances = (design.scaling.spread / design.scaling.unit) ** 2
     doubt = float(design.shares @ (1 - design.shares))
     return doubt * float(variances.max()), 1e-2 * doubt * float(variances.min())
+
+
+def _l1_range(design: Design, folds: list[Design], mix: float, pinned: bool) -> tuple[float, float]:
+    """Like `_range`, from where every coefficient is zero, on all rows and in each fold."""
+    # L1 meets a column's standard deviation where a ridge meets its variance.
+    ridge_felt = _range(design)[1]
+    felt = 0.1 * ridge_felt**0.5 / mix
+    empty = max(emptying_strength(part, pinned) for part in (design, *folds)) / mix
+    return max(empty, felt), min(felt, ridge_felt / max(1 - mix, 1e-100))
 
 
 def _past_the_best(trials: list[_Trial], felt: float) -> bool:
@@ -98,7 +112,7 @@ def _still_gaining_upwards(trials: list[_Trial]) -> bool:
     return first < min(rest) * (1 - 1e-3)
 
 
-def _vertex(trials: list[_Trial]) -> float | None:
+def _vertex(trials: list[_Trial], ratio: float) -> float | None:
     """The bottom of the parabola through the best trial and its neighbours, if worth a try."""
     place = int(np.argmin([trial.loss for trial in trials]))
     if not 0 < place < len(trials) - 1:
@@ -107,7 +121,7 @@ def _vertex(trials: list[_Trial]) -> float | None:
     bend = stronger - 2 * middle + weaker
     if (weaker - stronger) ** 2 <= 8 * bend * 1e-3 * middle:  # it would gain under 0.1%
         return None
-    return float(trials[place].strength * _RATIO ** ((weaker - stronger) / (2 * bend)))
+    return float(trials[place].strength * ratio ** ((weaker - stronger) / (2 * bend)))
 
 
 def _fit_fold(
