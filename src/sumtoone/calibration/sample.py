@@ -1,0 +1,67 @@
+"""Calibration rows, read and checked."""
+
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sumtoone.contracts.inputs import Weights
+from sumtoone.contracts.table import Table
+from sumtoone.errors import ContractError
+from sumtoone.metrics.evidence import Evidence, effective_rows
+from sumtoone.numerics.arrays import Floats, Indices
+from sumtoone.numerics.temperature import Temperature, fit_temperature
+
+_T = TypeVar("_T", bound=Table[Any], covariant=True)
+_Given = TypeVar("_Given", bound=Table[Any])
+
+
+@dataclass(frozen=True, eq=False)
+class Sample(Generic[_T]):
+    """Rows of positive weight. Columns are in canonical order, so theirs cannot change a fit."""
+
+    table: _T
+    truth: NDArray[Any]  # each row's column or, for label sets, a yes/no for each column
+    weights: Floats  # they total one
+    size: float  # how many unweighted rows would say as much
+    rows: Indices  # as the caller numbers them
+
+    def temperature(self, logits: Floats) -> Temperature:
+        """The best temperature for these logits of the rows."""
+        return fit_temperature(logits, self.truth, self.weights, self.size)
+
+    def take(self, chosen: Indices) -> "Sample[_T]":
+        """Some of the rows."""
+        weights = self.weights[chosen]
+        share = float(weights.sum())
+        return Sample(
+            self.table._select(chosen),
+            self.truth[chosen],
+            weights / share,
+            self.size * share,
+            self.rows[chosen],
+        )
+
+
+def read_sample(
+    table: _Given, labels: object, weights: Weights | None, caller: str
+) -> Sample[_Given]:
+    """Predictions of a kind that the caller has checked, with their labels and weights."""
+    if not len(table):
+        raise ContractError(
+            f"{caller} has no rows to learn from: give predictions and labels for rows that the "
+            "model was not trained on."
+        )
+    evidence = Evidence(table, labels, weights, caller)
+    ordered, truth = table._aligned(table._classes.canonical, "the predictions"), evidence.truth
+    if (order := table._classes.order) is not None:
+        truth = truth[:, order] if truth.ndim == 2 else np.argsort(order)[truth]
+    total, size = evidence.weights.sum(keepdims=True), float(len(table))
+    if evidence.variances is not None:
+        size = float(effective_rows(total, evidence.variances.sum(keepdims=True))[0])
+    rows, shares = np.arange(len(table)), evidence.weights / total
+    if not shares.all():
+        rows = np.flatnonzero(shares)
+        ordered, truth, shares = ordered._select(rows), truth[rows], shares[rows]
+    return Sample(ordered, truth, shares, size, rows)
