@@ -25,10 +25,10 @@ _GROWTH = 1.3  # of the working set: letting in many correlated entries at once 
 class ProximalSteps:
     """Gives the step at each point of one fit, which is to end within `slack`."""
 
-    def __init__(self, lasso: Lasso, slack: float) -> None:
+    def __init__(self, lasso: Lasso, slack: float, exact: bool) -> None:
         self._lasso, self._slack = lasso, slack
         self._magnitudes: Floats | None = None
-        self._caution, self._neglect = 1.0, 0.02
+        self._caution, self._roughness = 1.0, 0.0 if exact else 1.0
         self._products = 10  # that the last step by products took
         self._value = self._foretold = math.inf  # before the last step, and its promised gain
 
@@ -43,13 +43,13 @@ class ProximalSteps:
             point.theta[chosen], point.smooth_gradient[chosen], lasso.weights[columns], allowance
         )
         # Solving more finely than the quadratic model is true would be wasted.
-        share = min(max((abs(self._foretold) / max(point.value, 1e-300)) ** 0.25, 0.03), 0.3)
+        share = min(max((abs(self._foretold) / max(point.value, 1e-300)) ** 0.25, 0.05), 0.3)
         end, done, price = start.x, False, _price(lasso.smooth.design, entries)
         if price > self._products:
             # An entry with a slope but next to no curvature, such as a rare word's in a class
             # thought impossible, must not move any logit by more than a few units.
             curb = np.abs(point.gradient[chosen]) * self._magnitude()[columns] / 3
-            hessian = Products(entries, self._neglect, curb)
+            hessian = Products(entries, self._roughness, curb)
             end, done = descend_by_products(hessian, start, share, min(1.5 * price, _MOST_PRODUCTS))
             self._products = hessian.products
         if not done and price < math.inf:
@@ -79,13 +79,15 @@ class ProximalSteps:
         elif delivered > 0.9:
             self._caution /= 3
         if self._foretold < 1e-3 * point.value and delivered < 0.7:
-            self._neglect /= 30  # the rows left out matter after all, as to a rare class
+            self._roughness /= 10  # the rows left out matter after all, as to a rare class
+        self._roughness *= 0.97
 
     def _damping(self, point: LassoPoint) -> float:
         """A ridge on the step: L1 adds no curvature, and copies of a column leave none."""
-        size = float(np.linalg.norm(point.gradient))
-        least = min(size, 1e-4 * float(self._lasso.weights[:-1].min(initial=1.0)))
-        return self._caution * max(0.1 * math.pow(size, 1.5), least)
+        size, weakest = np.linalg.norm(point.gradient), self._lasso.weights[:-1].min(initial=1.0)
+        # Above the rounding of float32 where the penalty is strong enough not to notice.
+        least = self._roughness * min(2e-7 * min(point.loss, 1.0), 1e-3 * weakest)
+        return float(max(self._caution * max(0.1 * size**1.5, min(size, 1e-4 * weakest)), least))
 
     def _magnitude(self) -> Floats:
         """The typical size of each column's entries, where they are not about zero."""

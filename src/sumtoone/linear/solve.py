@@ -65,9 +65,9 @@ def _solve_lasso(
     By convexity the distance to the optimum is then at most about `slack` times the penalty.
     With the right zeros, it is nearer the square of `slack`.
     """
-    steps, iterations = ProximalSteps(lasso, slack), 0
+    steps, iterations = ProximalSteps(lasso, slack, exact=False), 0
     # Under a very weak penalty the slopes go on falling when the value no longer shows it.
-    for _ in range(10):
+    for attempt in range(10):
         found = minimise(lasso, steps, start, lambda point: lasso.within(point, slack), watch)
         start, iterations = found.point.theta, iterations + found.iterations
         rounding = _ROUNDING if found.outcome == "converged" else 0.0
@@ -75,4 +75,6 @@ def _solve_lasso(
             return Minimum(found.point, "converged", iterations)
         if found.outcome == "iteration_limit":
             return Minimum(found.point, "iteration_limit", iterations)
+        if not attempt:
+            steps = ProximalSteps(lasso, slack, exact=True)
     return Minimum(found.point, "stalled", iterations)

@@ -85,11 +85,40 @@ class WorkingSet:
         return hessian
 
 
-class Products:
-    """A working set's Hessian, roughly and by its products, with `damping` on the diagonal."""
+def _thinned(point: Point, count: float, total: int) -> Point:
+    """With weight on only about `count` of the `total` rows, which stand for the rest.
 
-    def __init__(self, entries: WorkingSet, neglect: float, damping: Floats) -> None:
-        self._curvature = curvature = Curvature(entries.objective, entries.point, neglect)
+    A row's chance grows with how much it can bend the loss, which favours rare classes and
+    outliers in doubt. Rows are picked at even steps of their summed chances: nothing is random.
+    """
+
+    def bends(block: Fitted) -> Floats:
+        return block.rows.weights * np.minimum(block.losses, 1.0) * block.rows.leverage()
+
+    scale = count / max(point.blocks.total(lambda block: float(bends(block).sum())), 1e-200)
+
+    def thin(block: Fitted) -> Fitted:
+        chances = np.clip(scale * bends(block), 0.3 * count / total, 1.0)
+        picked = np.diff(np.floor(chances.cumsum() + 0.5), prepend=0.0)
+        return replace(
+            block, rows=replace(block.rows, weights=block.rows.weights * picked / chances)
+        )
+
+    return replace(point, blocks=point.blocks.map(thin))
+
+
+class Products:
+    """A working set's Hessian by its products, with `damping` on the diagonal.
+
+    A `roughness` of 1 takes it in float32 and from a share of the rows; towards 0 it is exact.
+    """
+
+    def __init__(self, entries: WorkingSet, roughness: float, damping: Floats) -> None:
+        objective, point = entries.objective, entries.point
+        sample = 8 * len(entries.columns) + 1000
+        if 2 * sample < roughness * objective.design.count:
+            point = _thinned(point, sample / roughness, objective.design.count)
+        self._curvature = curvature = Curvature(objective, point, 0.02 * roughness)
         self._classes, self._damping = entries.classes, damping
         self._cells = entries.classes * curvature.shape[1] + entries.columns
         self._intercepts = np.flatnonzero(entries.columns == curvature.shape[1] - 1)
