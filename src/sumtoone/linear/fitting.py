@@ -1,20 +1,26 @@
 """The ways from a design to parameters: with a penalty, without one, or by plain ascent."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sumtoone.contracts.labels import show_label, show_labels
+from sumtoone.contracts.labels import show_labels
 from sumtoone.linear.ascent import GradientAscent, ascend
 from sumtoone.linear.design import Design
+from sumtoone.linear.diagnosis import describe_columns, describe_separation, left_out
 from sumtoone.linear.features import column_name
+from sumtoone.linear.inference import Inference
+from sumtoone.linear.information import confirm, standard_errors
 from sumtoone.linear.objective import Objective, Point
-from sumtoone.linear.redundancy import independent_columns
-from sumtoone.linear.report import FitHistory, FitReport
+from sumtoone.linear.outliers import robust
+from sumtoone.linear.redundancy import independent
+from sumtoone.linear.report import FitHistory, FitReport, Status
 from sumtoone.linear.scaling import Scaling, Standardize
-from sumtoone.linear.separation import Separation, find_separation
+from sumtoone.linear.separation import Separation, classes_all_rows, find_separation
 from sumtoone.linear.solve import solve
+from sumtoone.linear.steps import LARGEST_MATRIX
 from sumtoone.linear.training import TrainingSet
 from sumtoone.numerics.arrays import Floats
 from sumtoone.numerics.newton import Minimum
@@ -25,6 +31,14 @@ _ADVICE = {
     "stalled": "Rounding stopped the solver short of the optimum: use a stronger penalty, or "
     "drop columns that are almost copies of others.",
 }
+_BEYOND_REACH = (
+    "The classes overlap, so an optimum exists, but rounding hides it: the overlap is slight, or "
+    "the weights or the values span too many powers of ten. Use a penalty, such as L2()."
+)
+_UNDECIDED = (
+    "The classes come so near to being separated that the solver cannot tell whether they are, "
+    "and the coefficients cannot be trusted either way. Use a penalty, such as L2()."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +49,7 @@ class Solution:
     scaling: Scaling
     report: FitReport
     history: FitHistory
+    inference: Inference | None = None
 
 
 def fit_penalised(
@@ -46,24 +61,46 @@ def fit_penalised(
     advance: Callable[[], None],
 ) -> Solution:
     """A penalty always leaves a finite optimum."""
-    return _newton(design, strength, mix, pinned, start, advance)[0]
+    fit = _Fit(design, advance)
+    return fit.solution(_report(fit.run(strength, mix, pinned, start), strength))
 
 
 def fit_unpenalised(design: Design, data: TrainingSet, advance: Callable[[], None]) -> Solution:
-    """Maximum likelihood against the first class, without redundant columns, if it exists."""
-    columns = independent_columns(design)
-    if len(columns) < design.width - 1:
-        design = design.only(columns)
-    solution, point = _newton(design, 0.0, 0.0, True, None, advance)
-    report = solution.report
-    separation = find_separation(Objective(design, design.scaling.ridge(0.0), True), point)
-    if separation is not None:
-        report = replace(report, status="separated", message=_describe(separation, data))
-    left_out = np.setdiff1d(np.arange(design.scaling.width), design.scaling.kept).tolist()
-    if left_out and report.converged:
-        names = show_labels(column_name(data.names, column) for column in left_out)
-        report = replace(report, message=f"Constant or redundant, so set to 0: {names}.")
-    return replace(solution, report=report)
+    """Maximum likelihood against the first class, without redundant columns, if it exists.
+
+    Most fits prove their own optimum. The others are examined for separation, and if there is
+    none, fitted again in units that outliers and tiny weights have not distorted.
+    """
+    classes = len(design.shares)
+    fit = _Fit(independent(design), advance)
+    point = fit.run(0.0, 0.0, True, None).point
+    if classes_all_rows(point):
+        return fit.ending("separated", describe_separation(Separation.complete(classes), data))
+    wide = point.theta.size > LARGEST_MATRIX
+    optimum = None if wide else confirm(fit.likelihood(), point, fit.watch)
+    if optimum is None:
+        design = robust(design)
+        verdict = find_separation(design, advance)
+        if isinstance(verdict, Separation):
+            return fit.ending("separated", describe_separation(verdict, data))
+        if not wide:
+            fit = _Fit(design, advance)
+            point = fit.run(0.0, 0.0, True, None).point
+            optimum = confirm(fit.likelihood(), point, fit.watch, finite=True)
+        if optimum is None and not (wide and verdict == "none" and fit.outcome == "converged"):
+            return fit.ending("stalled", _BEYOND_REACH if verdict == "none" else _UNDECIDED)
+    scaling, rows = fit.design.scaling, data.targets.total
+    solution = fit.ending("converged", describe_columns(scaling, data.names))
+    if not math.isfinite(rows):
+        return solution
+    shares = design.shares
+    inference = Inference(
+        rows=rows,
+        null_loss=-float(shares @ np.log(shares)),
+        redundant=tuple(left_out(scaling)),
+        standard_errors=None if optimum is None else standard_errors(optimum, scaling, rows),
+    )
+    return replace(solution, inference=inference)
 
 
 def fit_by_ascent(
@@ -84,47 +121,58 @@ def fit_by_ascent(
     report = _report(minimum, strength)
     if not report.converged:
         report = replace(report, message="Allow more passes, or leave solver= out.")
-    if (
-        not strength
-        and (verdict := fit_unpenalised(design, data, lambda: None).report).status == "separated"
-    ):
-        report = replace(report, status="separated", message=verdict.message)
-    return Solution(minimum.point.theta, design.scaling, report, history)
+    solution = Solution(minimum.point.theta, design.scaling, report, history)
+    if strength:
+        return solution
+    best = fit_unpenalised(design, data, lambda: None)
+    if not best.report.converged:
+        report = replace(report, status=best.report.status, message=best.report.message)
+    elif report.converged and report.objective > best.report.objective + 1e-6:
+        message = "The gradient is small, but the optimum is far: leave solver= out."
+        report = replace(report, status="stalled", message=message)
+    elif report.converged and len(best.scaling.kept) == len(design.scaling.kept):
+        report = replace(report, message=best.report.message)
+        solution = replace(solution, inference=best.inference)
+    elif report.converged:
+        names = show_labels(column_name(data.names, column) for column in left_out(best.scaling))
+        message = f"Constant or redundant: {names}. For standard errors, leave solver= out."
+        report = replace(report, message=message)
+    return replace(solution, report=report)
 
 
-def _newton(
-    design: Design,
-    strength: float,
-    mix: float,
-    pinned: bool,
-    start: Floats | None,
-    advance: Callable[[], None],
-) -> tuple[Solution, Point]:
-    losses: list[float] = []
-    norms: list[float] = []
+class _Fit:
+    """Newton's method on one design, and a record of where it went."""
 
-    def watch(point: Point) -> None:
-        losses.append(point.loss)
-        norms.append(design.scaling.slope_norm(point.theta))
-        advance()
+    def __init__(self, design: Design, advance: Callable[[], None]) -> None:
+        self.design, self._advance = design, advance
+        self._losses: list[float] = []
+        self._norms: list[float] = []
 
-    minimum = solve(design, strength, mix, pinned, start, watch=watch)
-    history = FitHistory(np.array(losses), np.array(norms))
-    solution = Solution(minimum.point.theta, design.scaling, _report(minimum, strength), history)
-    return solution, minimum.point
+    def watch(self, point: Point) -> None:
+        self._point = point
+        self._losses.append(point.loss)
+        self._norms.append(self.design.scaling.slope_norm(point.theta))
+        self._advance()
+
+    def run(
+        self, strength: float, mix: float, pinned: bool, start: Floats | None
+    ) -> Minimum[Point]:
+        minimum = solve(self.design, strength, mix, pinned, start, watch=self.watch)
+        self._point, self.outcome = minimum.point, minimum.outcome
+        return minimum
+
+    def likelihood(self) -> Objective:
+        return Objective(self.design, np.zeros(self.design.width), True)
+
+    def solution(self, report: FitReport) -> Solution:
+        history = FitHistory(np.array(self._losses), np.array(self._norms))
+        return Solution(self._point.theta, self.design.scaling, report, history)
+
+    def ending(self, status: Status, message: str) -> Solution:
+        """The solution of an unpenalised fit."""
+        return self.solution(FitReport(status, len(self._losses), 0.0, self._point.value, message))
 
 
 def _report(minimum: Minimum[Point], strength: float) -> FitReport:
     outcome = minimum.outcome
     return FitReport(outcome, minimum.iterations, strength, minimum.point.value, _ADVICE[outcome])
-
-
-def _describe(separation: Separation, data: TrainingSet) -> str:
-    labels = data.targets.classes.labels
-    pairs = [f"{show_label(labels[i])} from {show_label(labels[j])}" for i, j in separation.pairs]
-    more = f" and {len(pairs) - 6} more pairs" if len(pairs) > 6 else ""
-    return (
-        f"The classes are separated ({'complete' if separation.complete else 'quasi-complete'} "
-        f"separation): the features split {', '.join(pairs[:6])}{more}, so the coefficients grow "
-        "without end. Use a penalty, such as the default L2()."
-    )

@@ -72,6 +72,11 @@ class LinearLearner(Record):
                 f"solver must be GradientAscent(), not {self.solver!r}. Leave it out for the "
                 "default, which suits all data."
             )
+        if self.solver is not None and self.penalty is not None and self.penalty.mix > 0:
+            raise ContractError(
+                f"GradientAscent cannot fit {self.penalty!r}: an L1 term has no gradient at 0, so "
+                "no coefficient would come to rest there. Leave solver= out, or use L2."
+            )
         if not (isinstance(self.standardize, bool) or self.standardize == "auto"):
             raise ContractError(
                 f"standardize must be True, False or 'auto', not {self.standardize!r}."
@@ -189,6 +194,7 @@ class LinearLearner(Record):
             else report,
             history=solution.history,
             path=choice.path,
+            inference=solution.inference,
             slopes=slopes,
             biases=biases,
             origin=origin,

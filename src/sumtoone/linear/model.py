@@ -14,9 +14,12 @@ from sumtoone.contracts.labels import L, show_labels
 from sumtoone.contracts.logits import Logits
 from sumtoone.errors import ContractError
 from sumtoone.linear.affine import Affine
+from sumtoone.linear.boundary import Boundary
 from sumtoone.linear.features import FeatureMatrix, Features, read_features
+from sumtoone.linear.inference import Inference
 from sumtoone.linear.report import FitHistory, FitReport, PenaltyPath, own_array
-from sumtoone.numerics.arrays import Floats, seal
+from sumtoone.linear.summary import Summary, summarise
+from sumtoone.numerics.arrays import Floats, Indices, seal
 from sumtoone.numerics.links import softmax_rows
 
 
@@ -32,6 +35,7 @@ class SoftmaxModel(Record, Generic[L]):
         report: Whether the fit converged, and at what strength.
         history: The loss and the size of the coefficients after each iteration.
         path: The strengths tried, if the strength was cross-validated.
+        inference: What `summary` needs, if the fit was unpenalised and converged.
     """
 
     classes: tuple[L, ...]
@@ -44,6 +48,7 @@ class SoftmaxModel(Record, Generic[L]):
     slopes: Floats
     biases: Floats
     origin: Floats
+    inference: Inference | None = None
 
     def __post_init__(self) -> None:
         classes = Classes(self.classes)
@@ -64,6 +69,11 @@ class SoftmaxModel(Record, Generic[L]):
             raise ContractError(
                 "A model needs a FitReport, a FitHistory and a PenaltyPath or None."
             )
+        if self.inference is not None:
+            exact = self.report.converged and not self.report.strength
+            if not (exact and isinstance(self.inference, Inference)):
+                raise ContractError("Only a converged, unpenalised model can have an Inference.")
+            self.inference.require_fit(len(classes), width)
         if self.reference is not None:
             self._settle(
                 reference=classes.labels[classes.position(self.reference, "The reference")]
@@ -115,6 +125,41 @@ class SoftmaxModel(Record, Generic[L]):
             return replace(self, reference=reference)
         slopes, biases = self.slopes - self.slopes.mean(axis=0), self.biases - self.biases.mean()
         return replace(self, reference=None, slopes=slopes, biases=biases)
+
+    def boundary(self, first: L, second: L) -> Boundary[L]:
+        """The linear rule that chooses between two classes: positive where `first` is likelier."""
+        i, j = (self._classes.position(label, "The class") for label in (first, second))
+        if i == j:
+            raise ContractError(
+                f"A boundary lies between two classes, but both are {show_labels([first])}."
+            )
+        slopes, intercept = self._contrast(i, j)
+        return Boundary(
+            classes=(self.classes[i], self.classes[j]),
+            feature_names=self.feature_names,
+            coefficients=slopes,
+            intercept=float(intercept),
+        )
+
+    def summary(self, *, reference: L | None = None, level: float = 0.95) -> Summary[L]:
+        """The log odds ratios against one class, with the tests that the fit allows.
+
+        Args:
+            reference: By default the model's own, or else the first class.
+            level: The coverage of the intervals.
+        """
+        chosen = self.reference if reference is None else reference
+        base = 0 if chosen is None else self._classes.position(chosen, "The reference")
+        others = np.delete(np.arange(len(self.classes)), base)
+        parameters = np.column_stack(self._contrast(others, base))
+        return summarise(
+            self.classes, base, self.feature_names, parameters, self.report, self.inference, level
+        )
+
+    def _contrast(self, classes: int | Indices, base: int) -> tuple[Floats, Floats]:
+        """Coefficients and intercepts of the log odds of `classes` against `base`."""
+        slopes = self.slopes[classes] - self.slopes[base]
+        return slopes, self.biases[classes] - self.biases[base] - slopes @ self.origin
 
     def _against_reference(self, by_class: Floats) -> Floats:
         if self.reference is None:

@@ -1,54 +1,89 @@
-"""Whether an unpenalised fit has a finite optimum."""
+"""Whether the likelihood has no maximum, decided from the rows alone.
 
-from dataclasses import dataclass, replace
+Along a direction in the parameters, a row has a margin over each rival class. The classes are
+separated if some direction makes no margin negative and some positive. A margin is *tied* if it
+is 0 in all such directions: with no ties the separation is complete, and with nothing but ties
+there is none.
+
+To find the ties, minimise the squared shortfall of the margins: from 0 if known to be tied, and
+else from 1. A shortfall of nothing is a separating direction. Otherwise the gradient's vanishing
+says that a positive combination of the margins that fall short is always 0, so those are tied
+too, and the search goes again. Weights play no part, nor does how far the fit got.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
 
 import numpy as np
 
-from sumtoone.linear.curvature import Curvature
-from sumtoone.linear.objective import Fitted, Objective, Point, all_logits
-from sumtoone.linear.steps import LARGEST_MATRIX
-from sumtoone.numerics.arrays import Floats
+from sumtoone.linear.design import Design, Rows
+from sumtoone.linear.objective import Point
+from sumtoone.linear.shortfall import Gaps, Margins, least_shortfall
+from sumtoone.numerics.arrays import Mask
+
+_FAINT = 1e-9  # a shortfall below this may be the solver's own error
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Separation:
-    """Pairs of classes that some direction pulls apart forever, at no cost to any row."""
+    """K x K, for each pair of classes: whether any of their margins is positive, and any tied."""
 
-    complete: bool
-    pairs: list[tuple[int, int]]
+    apart: Mask
+    tied: Mask
+
+    @staticmethod
+    def complete(classes: int) -> "Separation":
+        return Separation(~np.eye(classes, dtype=np.bool_), np.zeros((classes, classes), np.bool_))
 
 
-def find_separation(objective: Objective, point: Point) -> Separation | None:
-    """Examine a pinned, unpenalised fit that Newton's method has taken as far as it can go.
+def classes_all_rows(point: Point) -> bool:
+    """Whether each row's own class has well over half: then the separation is complete."""
+    return point.blocks.total(lambda block: float(block.losses.max()), max) < 0.5
 
-    A separating direction leaves alone every rival class that a row still gives weight to. So
-    project the parameters onto such directions, and see whether any row is the worse for it.
-    """
-    classes = len(objective.design.shares)
-    direction = point.theta
-    complete = point.blocks.total(lambda block: float(block.losses.max()), max) < 0.5
-    if not complete and direction.size <= LARGEST_MATRIX:
 
-        def rivals(block: Fitted) -> Fitted:
-            live = block.probabilities * block.rows.weights > 1e-12
-            live[block.rows.source.truth, np.arange(live.shape[1])] = True
-            return replace(block, probabilities=live.astype(np.float64))
+def find_separation(
+    design: Design, advance: Callable[[], None]
+) -> Separation | Literal["none", "undecided"]:
+    """Examine a design. It is "undecided" if the answer turns on digits that rounding hides."""
+    classes = len(design.shares)
+    blocks = design.blocks.map(_untied(classes))
+    direction = np.zeros((classes - 1, design.width))
+    while found := least_shortfall(design, blocks, direction, advance):
+        if not found.faults:
+            free, tied = blocks.total(_count_by_pair)
+            return Separation(free + free.T > 0, tied + tied.T > 0)
+        worst = found.blocks.total(lambda block: float((block[1] * block[0].free).max()), max)
+        if worst < _FAINT:
+            break
+        blocks, left = found.blocks.map_and_total(_tie_above(worst / 20))
+        if not left:
+            return "none"
+        direction = found.direction
+    return "undecided"
 
-        held = Curvature(objective, replace(point, blocks=point.blocks.map(rivals))).matrix()
-        sizes, vectors = np.linalg.eigh(held)
-        free = vectors[:, sizes <= 1e-14 * sizes.max()]
-        direction = (free @ (free.T @ direction.ravel())).reshape(direction.shape)
 
-    def margins(block: Fitted) -> tuple[Floats, int]:
-        truth = block.rows.source.truth
-        logits = all_logits(block.rows.matrix(), direction, True)
-        gains = logits[truth, np.arange(len(truth))] - logits
-        rival, row = np.nonzero(gains > 1)
-        apart = np.zeros((classes, classes))
-        apart[truth[row], rival] = 1
-        return apart, int((gains < -1e-4).sum())
+def _untied(classes: int) -> Callable[[Rows], Margins]:
+    def untied(rows: Rows) -> Margins:
+        free = np.arange(classes)[:, None] != rows.source.truth
+        return Margins(rows, np.zeros_like(free), free)
 
-    apart, harmed = point.blocks.total(margins)
-    if harmed or not apart.any():
-        return None
-    return Separation(complete, [(i, j) for i, j in np.argwhere(np.triu(apart + apart.T)).tolist()])
+    return untied
+
+
+def _tie_above(limit: float) -> Callable[[Gaps], tuple[Margins, int]]:
+    def tie(block: Gaps) -> tuple[Margins, int]:
+        margins, gaps = block
+        free = margins.free & (gaps <= limit)
+        tied = margins.tied | (margins.free & ~free)
+        return Margins(margins.rows, tied, free), int(np.count_nonzero(free))
+
+    return tie
+
+
+def _count_by_pair(block: Margins) -> tuple[Any, ...]:
+    truth, classes = block.rows.source.truth, len(block.free)
+    return tuple(
+        np.array([np.bincount(truth[rivals], minlength=classes) for rivals in mask])
+        for mask in (block.free, block.tied)
+    )
