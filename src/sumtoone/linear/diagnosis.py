@@ -30,7 +30,10 @@ def describe_columns(scaling: Scaling, names: tuple[str, ...] | None) -> str:
         )
     if isinstance(scaling, Basis):
         close = show_labels(column_name(names, column) for column in scaling.kept[scaling.mixed])
-        notes.append(f"Nearly redundant, so the coefficients are large and uncertain: {close}.")
+        notes.append(
+            f"Nearly redundant, so the coefficients are large and uncertain: {close}. If these "
+            "are powers or products, centre the columns that they are made from."
+        )
     if len(scaling.kept) >= LARGEST_MATRIX:
         notes.append(f"With {LARGEST_MATRIX:,} columns or more, redundant ones are not looked for.")
     return " ".join(notes)
@@ -39,18 +42,24 @@ def describe_columns(scaling: Scaling, names: tuple[str, ...] | None) -> str:
 def describe_separation(separation: Separation, data: TrainingSet) -> str:
     """Name the kind of separation, the classes and the repair."""
     labels, apart, tied = data.targets.classes.labels, separation.apart, separation.tied
-    splits = _splits(apart & ~tied, labels)
-    if partly := _splits(apart & tied, labels):
-        splits += f"{'; and ' if splits else ''}in some rows {partly}"
+    kind = "complete or quasi-complete"
+    if tied is None:
+        tied = apart
+    else:
+        kind = "quasi-complete" if tied.any() else "complete"
+    wholly, partly = _splits(apart & ~tied, labels), _splits(apart & tied, labels)
+    findings = [f"The features split {wholly}."] * bool(wholly)
+    findings += [f"In some rows, the features split {partly}."] * bool(partly)
     return (
-        f"The classes are separated ({'quasi-complete' if tied.any() else 'complete'} "
-        f"separation): the features split {splits}. The likelihood has no maximum, so the "
-        "coefficients grow without end. Use a penalty, such as the default L2()."
+        f"The classes are separated ({kind} separation). {' '.join(findings)} The likelihood has "
+        "no maximum, so the coefficients grow without end. Use a penalty, such as the default L2()."
     )
 
 
 def _splits(pairs: Mask, labels: tuple[object, ...]) -> str:
     """The pairs, grouped under the classes that are in the most of them."""
+    if len(labels) > 2 and pairs.sum() == len(labels) * (len(labels) - 1):
+        return f"each of {show_labels(labels)} from all the others"
     pairs = pairs.copy()
     clauses: list[str] = []
     while pairs.any() and len(clauses) < _CLAUSES:

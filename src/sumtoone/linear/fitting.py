@@ -12,18 +12,23 @@ from sumtoone.linear.design import Design
 from sumtoone.linear.diagnosis import describe_columns, describe_separation, left_out
 from sumtoone.linear.features import column_name
 from sumtoone.linear.inference import Inference
-from sumtoone.linear.information import confirm, standard_errors
+from sumtoone.linear.information import Optimum, confirm, standard_errors
 from sumtoone.linear.objective import Objective, Point
-from sumtoone.linear.outliers import robust
+from sumtoone.linear.outliers import has_wild_values, robust
 from sumtoone.linear.redundancy import independent
 from sumtoone.linear.report import FitHistory, FitReport, Status
 from sumtoone.linear.scaling import Scaling, Standardize
-from sumtoone.linear.separation import Separation, classes_all_rows, find_separation
+from sumtoone.linear.separation import (
+    Separation,
+    classes_all_rows,
+    find_separation,
+    split_by_one_column,
+)
 from sumtoone.linear.solve import solve
-from sumtoone.linear.steps import LARGEST_MATRIX
+from sumtoone.linear.steps import LARGEST_MATRIX, NewtonSteps
 from sumtoone.linear.training import TrainingSet
 from sumtoone.numerics.arrays import Floats
-from sumtoone.numerics.newton import Minimum
+from sumtoone.numerics.newton import Minimum, minimise
 
 _ADVICE = {
     "converged": "",
@@ -31,6 +36,7 @@ _ADVICE = {
     "stalled": "Rounding stopped the solver short of the optimum: use a stronger penalty, or "
     "drop columns that are almost copies of others.",
 }
+_FEW_STEPS = 30
 _BEYOND_REACH = (
     "The classes overlap, so an optimum exists, but rounding hides it: the overlap is slight, or "
     "the weights or the values span too many powers of ten. Use a penalty, such as L2()."
@@ -69,31 +75,48 @@ def fit_unpenalised(design: Design, data: TrainingSet, advance: Callable[[], Non
     """Maximum likelihood against the first class, without redundant columns, if it exists.
 
     Most fits prove their own optimum. The others are examined for separation, and if there is
-    none, fitted again in units that outliers and tiny weights have not distorted.
+    none, taken further: as they stand, and then in units that outliers have not set.
     """
     classes = len(design.shares)
-    fit = _Fit(independent(design), advance)
-    point = fit.run(0.0, 0.0, True, None).point
-    if classes_all_rows(point):
+    chosen = independent(design)
+    wide = (classes - 1) * chosen.width > LARGEST_MATRIX
+    # One wild row makes columns look alike, and in a wide fit nothing else would catch it.
+    if (wide or chosen is not design) and has_wild_values(design):
+        chosen = robust(design)
+        wide = (classes - 1) * chosen.width > LARGEST_MATRIX
+    fit = _Fit(chosen, advance)
+    if wide and (pairs := split_by_one_column(design)).any():
+        found = Separation.complete(classes) if fit.try_to_split() else Separation(pairs, None)
+        return fit.ending("separated", describe_separation(found, data))
+    outcome = fit.run(0.0, 0.0, True, None).outcome
+    if classes_all_rows(fit.point):
         return fit.ending("separated", describe_separation(Separation.complete(classes), data))
-    wide = point.theta.size > LARGEST_MATRIX
-    optimum = None if wide else confirm(fit.likelihood(), point, fit.watch)
-    if optimum is None:
-        design = robust(design)
-        verdict = find_separation(design, advance)
-        if isinstance(verdict, Separation):
-            return fit.ending("separated", describe_separation(verdict, data))
-        if not wide:
-            fit = _Fit(design, advance)
-            point = fit.run(0.0, 0.0, True, None).point
-            optimum = confirm(fit.likelihood(), point, fit.watch, finite=True)
-        if optimum is None and not (wide and verdict == "none" and fit.outcome == "converged"):
-            return fit.ending("stalled", _BEYOND_REACH if verdict == "none" else _UNDECIDED)
+    if not wide and (optimum := fit.confirm(finite=False)):
+        return _converged(fit, optimum, data)
+    design = robust(design)
+    verdict = find_separation(design, advance)
+    if isinstance(verdict, Separation):
+        return fit.ending("separated", describe_separation(verdict, data))
+    if not wide:
+        if optimum := fit.confirm(finite=True):
+            return _converged(fit, optimum, data)
+        again = _Fit(design, advance)
+        again.run(0.0, 0.0, True, None)
+        if optimum := again.confirm(finite=True):
+            return _converged(again, optimum, data)
+    elif verdict == "none":
+        if outcome == "converged":
+            return _converged(fit, None, data)
+        return fit.ending(outcome, "An optimum exists, but the solver fell short: use a penalty.")
+    return fit.ending("stalled", _BEYOND_REACH if verdict == "none" else _UNDECIDED)
+
+
+def _converged(fit: "_Fit", optimum: Optimum | None, data: TrainingSet) -> Solution:
     scaling, rows = fit.design.scaling, data.targets.total
     solution = fit.ending("converged", describe_columns(scaling, data.names))
     if not math.isfinite(rows):
         return solution
-    shares = design.shares
+    shares = fit.design.shares
     inference = Inference(
         rows=rows,
         null_loss=-float(shares @ np.log(shares)),
@@ -149,7 +172,7 @@ class _Fit:
         self._norms: list[float] = []
 
     def watch(self, point: Point) -> None:
-        self._point = point
+        self.point = point
         self._losses.append(point.loss)
         self._norms.append(self.design.scaling.slope_norm(point.theta))
         self._advance()
@@ -158,19 +181,33 @@ class _Fit:
         self, strength: float, mix: float, pinned: bool, start: Floats | None
     ) -> Minimum[Point]:
         minimum = solve(self.design, strength, mix, pinned, start, watch=self.watch)
-        self._point, self.outcome = minimum.point, minimum.outcome
+        self.point = minimum.point
         return minimum
 
-    def likelihood(self) -> Objective:
+    def confirm(self, finite: bool) -> Optimum | None:
+        return confirm(self._likelihood(), self.point, self.watch, finite)
+
+    def try_to_split(self) -> bool:
+        """Whether a few steps class every row right. With no optimum to reach, more are waste."""
+        objective = self._likelihood()
+
+        def enough(point: Point) -> bool:
+            return len(self._losses) >= _FEW_STEPS or classes_all_rows(point)
+
+        steps = NewtonSteps(objective)
+        self.point = minimise(objective, steps, objective.zeros(), enough, self.watch).point
+        return classes_all_rows(self.point)
+
+    def _likelihood(self) -> Objective:
         return Objective(self.design, np.zeros(self.design.width), True)
 
     def solution(self, report: FitReport) -> Solution:
         history = FitHistory(np.array(self._losses), np.array(self._norms))
-        return Solution(self._point.theta, self.design.scaling, report, history)
+        return Solution(self.point.theta, self.design.scaling, report, history)
 
     def ending(self, status: Status, message: str) -> Solution:
         """The solution of an unpenalised fit."""
-        return self.solution(FitReport(status, len(self._losses), 0.0, self._point.value, message))
+        return self.solution(FitReport(status, len(self._losses), 0.0, self.point.value, message))
 
 
 def _report(minimum: Minimum[Point], strength: float) -> FitReport:

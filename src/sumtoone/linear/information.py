@@ -34,7 +34,7 @@ class Optimum:
 
 
 def confirm(
-    objective: Objective, point: Point, watch: Callable[[Point], None], finite: bool = False
+    objective: Objective, point: Point, watch: Callable[[Point], None], finite: bool
 ) -> Optimum | None:
     """The optimum, if plain Newton steps from `point` prove and reach it.
 

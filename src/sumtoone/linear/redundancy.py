@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from sumtoone.linear.features import Cells
 
 _CLEAR = 1e-6  # a column with this share of variance to itself needs no second look
-_ROUNDINGS = 64  # what a column computed from others may be off by, even through 15-digit text
+_ROUNDINGS = 16  # what a column computed from others may be off by, even through 15-digit text
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ says that a positive combination of the margins that fall short is always 0, so 
 too, and the search goes again. Weights play no part, nor does how far the fit got.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -18,19 +19,23 @@ from typing import Any, Literal
 import numpy as np
 
 from sumtoone.linear.design import Design, Rows
-from sumtoone.linear.objective import Point
-from sumtoone.linear.shortfall import Gaps, Margins, least_shortfall
+from sumtoone.linear.objective import Point, backward
+from sumtoone.linear.shortfall import Gaps, Margins, Shortfall, least_shortfall
 from sumtoone.numerics.arrays import Mask
 
 _FAINT = 1e-9  # a shortfall below this may be the solver's own error
+_EDGE = 1e-6  # a margin this near to its target rests on it
 
 
 @dataclass(frozen=True, eq=False)
 class Separation:
-    """K x K, for each pair of classes: whether any of their margins is positive, and any tied."""
+    """K x K, for each pair of classes: whether any of their margins is positive, and any tied.
+
+    `tied` is None if the ties were not looked for.
+    """
 
     apart: Mask
-    tied: Mask
+    tied: Mask | None
 
     @staticmethod
     def complete(classes: int) -> "Separation":
@@ -42,25 +47,51 @@ def classes_all_rows(point: Point) -> bool:
     return point.blocks.total(lambda block: float(block.losses.max()), max) < 0.5
 
 
+def split_by_one_column(design: Design) -> Mask:
+    """K x K: the pairs of which just one class is ever non-zero in some column of one sign.
+
+    That takes one pass to see, and proves separation: it is the usual case in text.
+    """
+    classes, kept = len(design.shares), design.scaling.kept
+
+    def signs(rows: Rows) -> tuple[Mask, Mask]:
+        x: Any = rows.source.read()
+        members = (np.arange(classes)[:, None] == rows.source.truth).astype(np.float64)
+        return backward(x > 0, members)[:, kept] > 0, backward(x < 0, members)[:, kept] > 0
+
+    above, below = design.blocks.total(signs)
+    present = (above | below)[:, above.any(axis=0) != below.any(axis=0)].astype(np.float64)
+    pairs = present @ (1 - present).T > 0
+    return np.asarray(pairs | pairs.T)
+
+
 def find_separation(
     design: Design, advance: Callable[[], None]
 ) -> Separation | Literal["none", "undecided"]:
     """Examine a design. It is "undecided" if the answer turns on digits that rounding hides."""
     classes = len(design.shares)
     blocks = design.blocks.map(_untied(classes))
-    direction = np.zeros((classes - 1, design.width))
-    while found := least_shortfall(design, blocks, direction, advance):
+    direction, sure = np.zeros((classes - 1, design.width)), True
+    left, before = design.count * (classes - 1), math.inf
+    while 0 < left < before:
+        found, minimal = least_shortfall(design, blocks, direction, advance)
         if not found.faults:
-            free, tied = blocks.total(_count_by_pair)
-            return Separation(free + free.T > 0, tied + tied.T > 0)
+            tied = blocks.total(lambda block: _by_pair(block, block.tied))
+            return Separation(blocks.total(lambda block: _by_pair(block, block.free)), tied)
         worst = found.blocks.total(lambda block: float((block[1] * block[0].free).max()), max)
-        if worst < _FAINT:
-            break
-        blocks, left = found.blocks.map_and_total(_tie_above(worst / 20))
-        if not left:
-            return "none"
-        direction = found.direction
-    return "undecided"
+        # A wrong tie can hide a separating direction, but never make one up.
+        sure = sure and minimal and worst > _FAINT
+        tie = _tie(worst / 20) if worst > _FAINT else _tie(-_EDGE, _strained(found))
+        direction, before = found.direction, left
+        blocks, left = found.blocks.map_and_total(tie)
+    return "none" if sure and not left else "undecided"
+
+
+def _strained(found: Shortfall) -> Mask:
+    """The pairs of classes whose ties do not hold. Where classes overlap by a hair, the margins
+    that strain them fall short by too little to see, so those at their target are taken."""
+    slack = found.slack
+    return found.blocks.total(lambda b: _by_pair(b[0], b[0].tied & (np.abs(b[1]) > slack)))
 
 
 def _untied(classes: int) -> Callable[[Rows], Margins]:
@@ -71,19 +102,23 @@ def _untied(classes: int) -> Callable[[Rows], Margins]:
     return untied
 
 
-def _tie_above(limit: float) -> Callable[[Gaps], tuple[Margins, int]]:
+def _tie(limit: float, pairs: Mask | None = None) -> Callable[[Gaps], tuple[Margins, int]]:
+    """Ties the margins that fall short by more than `limit`, and counts those left free."""
+
     def tie(block: Gaps) -> tuple[Margins, int]:
         margins, gaps = block
-        free = margins.free & (gaps <= limit)
-        tied = margins.tied | (margins.free & ~free)
-        return Margins(margins.rows, tied, free), int(np.count_nonzero(free))
+        short = margins.free & (gaps > limit)
+        if pairs is not None:
+            short &= pairs[:, margins.rows.source.truth]
+        free = margins.free & ~short
+        return Margins(margins.rows, margins.tied | short, free), int(np.count_nonzero(free))
 
     return tie
 
 
-def _count_by_pair(block: Margins) -> tuple[Any, ...]:
-    truth, classes = block.rows.source.truth, len(block.free)
-    return tuple(
-        np.array([np.bincount(truth[rivals], minlength=classes) for rivals in mask])
-        for mask in (block.free, block.tied)
-    )
+def _by_pair(block: Margins, chosen: Mask) -> Mask:
+    """K x K: the pairs of classes that have any of these margins. Masks add up as "or"."""
+    rivals, rows = np.nonzero(chosen)
+    pairs = np.zeros((len(chosen), len(chosen)), np.bool_)
+    pairs[rivals, block.rows.source.truth[rows]] = True
+    return pairs | pairs.T

@@ -16,8 +16,8 @@ from sumtoone.linear.redundancy import rounding_of
 from sumtoone.linear.steps import NewtonSteps
 from sumtoone.numerics.arrays import Floats, Mask
 from sumtoone.numerics.blocks import Blocks
-from sumtoone.numerics.newton import MAX_ITERATIONS
 
+_MOST_STEPS = 200
 _SHRUNK = 1e-4  # NewtonSteps damps by the size of the gradient, and little damping is wanted here
 
 
@@ -55,24 +55,25 @@ class Shortfall:
     gradient: Floats
     blocks: Blocks[Gaps]
     faults: int
+    slack: float  # the rounding allowed in a tied margin
 
 
 def least_shortfall(
     design: Design, blocks: Blocks[Margins], start: Floats, advance: Callable[[], None]
-) -> Shortfall | None:
-    """A direction without faults, or else the minimum. None if the iterations run out."""
+) -> tuple[Shortfall, bool]:
+    """A direction without faults, or else the minimum; and whether the iterations sufficed."""
     steps = NewtonSteps(Objective(design, np.zeros(design.width), True))
     at, idle = _evaluate(design, blocks, start), 0
-    for _ in range(MAX_ITERATIONS):
+    for _ in range(_MOST_STEPS):
         if not at.faults or idle == 2:
-            return at
+            return at, True
         value, fitted = at.value * _SHRUNK**2, at.blocks.map(_as_fitted(design.count))
         step = steps(Point(at.direction, value, at.gradient * _SHRUNK, value, fitted))[0] / _SHRUNK
         moved = _evaluate(design, blocks, at.direction + _best_length(at.blocks, step) * step)
         idle = idle + 1 if moved.value >= at.value * (1 - 1e-12) else 0
         at = moved if moved.value < at.value else at
         advance()
-    return None
+    return at, False
 
 
 def _evaluate(design: Design, blocks: Blocks[Margins], direction: Floats) -> Shortfall:
@@ -89,7 +90,8 @@ def _evaluate(design: Design, blocks: Blocks[Margins], direction: Floats) -> Sho
         return (block, gaps), (value, backward(block.rows.matrix(), short[1:]), faults)
 
     gaps, sums = blocks.map_and_total(measure)
-    return Shortfall(direction, sums[0] / design.count, sums[1] / design.count, gaps, sums[2])
+    value, gradient, faults = sums
+    return Shortfall(direction, value / design.count, gradient / design.count, gaps, faults, slack)
 
 
 def _as_fitted(count: int) -> Callable[[Gaps], Fitted]:
