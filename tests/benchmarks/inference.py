@@ -35,21 +35,26 @@ def compare(name, X, y):
         return learner(penalty=None).fit(X, y).summary()
 
     def theirs():
-        # Its statistics are lazy. The null model's is left out, since it would be a second fit.
+        # Its statistics are lazy, and the null model's takes a second fit. This leaves that out.
         result = peer(y, padded).fit(disp=False)
         return result.params, result.bse, result.pvalues, result.llf, result.conf_int()
 
+    def theirs_in_full():
+        return str(peer(y, padded).fit(disp=False).summary())
+
     errors = ours().standard_errors
     gap = np.abs(theirs()[1].T / errors - 1).max()
-    mine, other = race(ours, theirs, rounds=2)
+    mine, other, printed, full = race(ours, theirs, lambda: str(ours()), theirs_in_full, rounds=2)
     shape = f"{len(X):,} x {X.shape[1]}, {classes} classes"
-    times = duration(mine), f"{duration(other)} ({peer.__name__})"
-    row(name, shape, *times, f"{other / mine:.1f}x", f"{gap:.0e}")
+    whole = duration(printed), duration(full), f"{full / printed:.1f}x"
+    lean = duration(mine), duration(other), f"{other / mine:.1f}x"
+    row(name, shape, peer.__name__, *whole, *lean, f"{gap:.0e}")
 
 
 def main():
-    columns = "data", "size", "sumtoone", "statsmodels", "ratio", "standard errors differ by"
-    heading("Unpenalised fit and summary", *columns)
+    whole = "fit and printed summary", "statsmodels", "ratio"
+    lean = "fit and numbers", "statsmodels, no null model", "ratio"
+    heading("Unpenalised fits", "data", "size", "peer", *whole, *lean, "standard errors differ by")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for case in data_sets():

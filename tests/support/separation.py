@@ -1,5 +1,7 @@
 """Separation by linear programming: an answer that shares nothing with the library's."""
 
+import re
+
 import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
@@ -38,7 +40,7 @@ def kind_reported(model):
     report = model.report
     if report.status != "separated":
         return "none" if report.converged else report.status
-    return "quasi-complete" if "(quasi-complete" in report.message else "complete"
+    return re.search(r"\((.*?) separation\)", report.message)[1]
 
 
 def grid_design(seed, most_classes=4, most_features=4):

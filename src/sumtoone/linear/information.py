@@ -15,7 +15,7 @@ import numpy as np
 
 from sumtoone.linear.curvature import Curvature
 from sumtoone.linear.objective import Fitted, Objective, Point, all_logits, backward
-from sumtoone.linear.redundancy import Basis, rounding_of
+from sumtoone.linear.redundancy import Basis, inverse_root, rounding_of
 from sumtoone.linear.scaling import Scaling
 from sumtoone.numerics.arrays import Floats
 
@@ -46,9 +46,7 @@ def confirm(
         inflation = min(inflation, 1e-2 / rounding_of(objective.design.scaling).max())
     for _ in range(200):
         blocks = point.blocks.map(_without_floor)
-        root = _inverse_root(
-            Curvature(objective, replace(point, blocks=blocks)).matrix(), inflation
-        )
+        root = inverse_root(Curvature(objective, replace(point, blocks=blocks)).matrix(), inflation)
         if root is None:
             return None
         step = -(root.T @ (root @ blocks.total(_gradient).ravel())).reshape(point.theta.shape)
@@ -111,14 +109,3 @@ def _largest_change(step: Floats) -> Callable[[Fitted], float]:
         return float(np.abs(change).max())
 
     return largest
-
-
-def _inverse_root(hessian: Floats, inflation: float) -> Floats | None:
-    from scipy.linalg import lapack
-
-    own = hessian.diagonal().copy()
-    lower, failed = lapack.dpotrf(hessian.T, lower=1, overwrite_a=1)
-    if failed or own.min() < 1e-200:
-        return None
-    root: Floats = lapack.dtrtri(lower, lower=1, overwrite_c=1)[0]
-    return root if (np.einsum("ij,ij->j", root, root) * own).max() < inflation else None

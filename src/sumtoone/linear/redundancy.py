@@ -79,6 +79,8 @@ def independent(design: Design) -> Design:
     plain: Any = design.blocks.total(lambda rows: gram(rows.matrix(), rows.weights))
     sizes = np.sqrt(plain.diagonal())
     rounding = EPSILON * (sizes + np.append(np.abs(scaling.centre) / scaling.spread, 0) * sizes[-1])
+    if _all_clear(plain, rounding):
+        return design
     # Each row of `recipes` makes one of the solver's columns from the standardised ones.
     recipes, mixed = np.eye(width), np.zeros(width, np.bool_)
     alive = np.roll(np.arange(width), 1)  # the intercept comes first
@@ -104,6 +106,25 @@ def independent(design: Design) -> Design:
         mixing = current[mixed[alive]][:, order].T
         scaling = Basis(**vars(scaling), mixed=np.flatnonzero(mixed[order]), mixing=mixing)
     return with_scaling(design, scaling)
+
+
+def _all_clear(products: Floats, rounding: Floats) -> bool:
+    """The usual case, at the cost of one factorisation."""
+    root = inverse_root(products.copy(), 1 / _CLEAR / len(products))
+    return root is not None and bool((np.abs(root) @ rounding).max() < 1e-3)
+
+
+def inverse_root(matrix: Floats, inflation: float) -> Floats | None:
+    """R with R.T @ R the inverse of `matrix`, which it overwrites. None if that is singular, or
+    so nearly that collinearity multiplies a diagonal entry of the inverse by over `inflation`."""
+    from scipy.linalg import lapack
+
+    own = matrix.diagonal().copy()
+    lower, failed = lapack.dpotrf(matrix.T, lower=1, overwrite_a=1)
+    if failed or own.min() < 1e-200:
+        return None
+    root: Floats = lapack.dtrtri(lower, lower=1, overwrite_c=1)[0]
+    return root if (np.einsum("ij,ij->j", root, root) * own).max() < inflation else None
 
 
 def _products(design: Design, plain: Floats, recipes: Floats, mixed: Mask) -> Floats:

@@ -24,6 +24,7 @@ from sumtoone.linear.shortfall import Gaps, Margins, Shortfall, least_shortfall
 from sumtoone.numerics.arrays import Mask
 
 _FAINT = 1e-9  # a shortfall below this may be the solver's own error
+_RUNAWAY = 1e4
 _EDGE = 1e-6  # a margin this near to its target rests on it
 
 
@@ -82,7 +83,8 @@ def find_separation(
         # A wrong tie can hide a separating direction, but never make one up.
         sure = sure and minimal and worst > _FAINT
         tie = _tie(worst / 20) if worst > _FAINT else _tie(-_EDGE, _strained(found))
-        direction, before = found.direction, left
+        # A direction that has run off after rounding in X has no digits left to start from.
+        direction, before = found.direction * (np.abs(found.direction).max() < _RUNAWAY), left
         blocks, left = found.blocks.map_and_total(tie)
     return "none" if sure and not left else "undecided"
 

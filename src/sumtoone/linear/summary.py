@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum
-from typing import Generic, final
+from typing import Any, Generic, final
 
 import numpy as np
 
@@ -133,8 +133,8 @@ class Summary(Record, Printable, Exportable, Generic[L]):
             value, error, z, p, odds, lower, upper = (
                 getattr(self, name)[row, column] for name in _COLUMNS.values()
             )
-            cells = [f"{value:.4g}", f"{error:.4g}", f"{z:.2f}", _show_p(p), f"{odds:.4g}"]
-            cells.append(f"{lower:.4g} to {upper:.4g}")
+            cells = [f"{value:.4g}", f"{error:.4g}", f"{z:.2f}", _show_p(p), _show_odds(odds)]
+            cells.append(f"{_show_odds(lower)} to {_show_odds(upper)}")
             if self.terms[column] in self.redundant:
                 cells = ["redundant", *[""] * 5]
             lines.append([f"  {label_name(self.terms[column])}", *cells])
@@ -168,7 +168,7 @@ def summarise(
     with np.errstate(all="ignore"):  # an odds ratio may well be beyond float64
         z, reach = parameters / errors, -ndtri((1 - level) / 2) * errors
         odds, lower, upper = np.exp([parameters, parameters - reach, parameters + reach])
-    summary = Summary(
+    return Summary(
         reference=classes[base],
         classes=classes[:base] + classes[base + 1 :],
         terms=(*terms, intercept),
@@ -182,29 +182,28 @@ def summarise(
         odds_ratios=odds,
         lower=lower,
         upper=upper,
+        **({} if inference is None else _statistics(report.objective, inference, parameters.shape)),
     )
-    return summary if inference is None else _with_statistics(summary, report.objective, inference)
 
 
-def _with_statistics(summary: Summary[L], loss: float, inference: Inference) -> Summary[L]:
+def _statistics(loss: float, inference: Inference, shape: tuple[int, ...]) -> dict[str, Any]:
     from scipy.special import chdtrc
 
     rows, null = inference.rows, inference.null_loss
-    count = len(summary.classes) * (len(summary.terms) - len(summary.redundant))
-    freedom = count - len(summary.classes)
+    count = shape[0] * (shape[1] - len(inference.redundant))
+    freedom = count - shape[0]
     gain = max(null - loss, 0.0)  # the null model is among those fitted, so less is rounding
-    return replace(
-        summary,
-        rows=rows,
-        log_likelihood=-rows * loss,
-        null_log_likelihood=-rows * null,
-        likelihood_ratio=2 * rows * gain,
-        degrees_of_freedom=freedom,
-        likelihood_ratio_p_value=float(chdtrc(freedom, 2 * rows * gain)) if freedom else 1.0,
-        mcfadden_r2=gain / null,
-        aic=2 * count + 2 * rows * loss,
-        bic=math.log(rows) * count + 2 * rows * loss,
-    )
+    return {
+        "rows": rows,
+        "log_likelihood": -rows * loss,
+        "null_log_likelihood": -rows * null,
+        "likelihood_ratio": 2 * rows * gain,
+        "degrees_of_freedom": freedom,
+        "likelihood_ratio_p_value": float(chdtrc(freedom, 2 * rows * gain)) if freedom else 1.0,
+        "mcfadden_r2": gain / null,
+        "aic": 2 * count + 2 * rows * loss,
+        "bic": math.log(rows) * count + 2 * rows * loss,
+    }
 
 
 def _why_no_tests(report: FitReport, inference: Inference | None) -> str:
@@ -228,3 +227,11 @@ def _why_no_tests(report: FitReport, inference: Inference | None) -> str:
 
 def _show_p(p: float) -> str:
     return "<0.0001" if p < 1e-4 else f"{p:.4f}"
+
+
+def _show_odds(odds: float) -> str:
+    """Four digits, or as many as it takes to show which side of 1 it is on."""
+    gap = abs(odds - 1)
+    return (
+        f"{odds:.{min(1 - math.floor(math.log10(gap)), 10)}f}" if 0 < gap < 0.01 else f"{odds:.4g}"
+    )
