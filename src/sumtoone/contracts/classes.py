@@ -105,7 +105,7 @@ class Classes(Generic[L]):
                 f"There are {rows} rows but {len(column)} {what}s: give one for each row."
             )
         codes: NDArray[Any] = np.empty(len(column), np.uint8 if len(self) <= 256 else np.int32)
-        for block in row_blocks(len(column), 4):
+        for block in row_blocks(len(column), 1 if getattr(column, "itemsize", 99) <= 8 else 4):
             part = column[block]
             try:
                 codes[block] = self._look_up(part)

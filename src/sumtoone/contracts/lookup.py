@@ -46,7 +46,8 @@ class Lookup:
         return np.fromiter(columns, np.intp, len(part))
 
     @cached_property
-    def _integers(self) -> tuple[int, Indices] | None:
+    def _integers(self) -> tuple[int, int, Indices | None] | None:
+        """Their range, and each one's column unless that is the integer itself."""
         integers = np.array(self._labels)
         if integers.dtype.kind not in "ib":
             return None
@@ -55,7 +56,7 @@ class Lookup:
             return None
         table = np.full(highest - lowest + 1, -1, np.intp)
         table[integers - lowest] = np.arange(len(integers))
-        return lowest, table
+        return lowest, highest, None if (integers == np.arange(len(integers))).all() else table
 
     @cached_property
     def _strings(self) -> NDArray[np.str_] | None:
@@ -65,9 +66,11 @@ class Lookup:
         return strings if strings.tolist() == list(self._labels) else None  # NumPy drops "\0"
 
 
-def _find_integers(part: NDArray[Any], lowest: int, table: Indices) -> Indices:
-    if int(part.min()) < lowest or int(part.max()) >= lowest + len(table):
+def _find_integers(part: NDArray[Any], lowest: int, highest: int, table: Indices | None) -> Indices:
+    if int(part.min()) < lowest or int(part.max()) > highest:
         raise LookupError
+    if table is None:
+        return part
     columns: Indices = table.take(part.astype(np.intp, copy=False) - lowest)
     if columns.min() < 0:
         raise LookupError

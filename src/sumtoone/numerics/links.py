@@ -50,16 +50,16 @@ def log_sigmoid(log_odds: Floats) -> Floats:
 
 
 def softmax_rows(
-    logits_of: Callable[[slice], Floats], shape: tuple[int, int], blocks: list[slice] | None = None
+    logits_of: Callable[[slice], Floats], shape: tuple[int, int], values: Floats | None = None
 ) -> tuple[Floats, Floats | None]:
     """Softmax of the logits that `logits_of` gives block by block, so they need never all exist.
 
-    Each row needs a finite maximum. The second result is None unless a share underflowed; then
-    it has the exact logarithm there.
+    Each row needs a finite maximum. The result goes in `values`, where the logits may lie too.
+    The second result is None unless a share underflowed; then it has the exact logarithm there.
     """
-    values = np.empty(shape)
+    values = np.empty(shape) if values is None else values
     logs = None
-    for rows in blocks or row_blocks(*shape):
+    for rows in row_blocks(*shape):
         block, shares = logits_of(rows), values[rows]
         moderate = _all_moderate(block)
         if not moderate:

@@ -1,5 +1,7 @@
 """The best columns of each row. A tie goes to the column that comes first in `order`."""
 
+from types import SimpleNamespace
+
 import numpy as np
 
 from sumtoone.numerics.arrays import BLOCK_CELLS, Floats, Indices, ordered_blocks
@@ -12,17 +14,26 @@ def first_largest(block: Floats) -> Indices:
     """`block.argmax(axis=1)`, which along many short rows loses its time to branches."""
     count, width = block.shape
     if width > 16 or count < 500:
-        return np.asarray(block.argmax(axis=1))
+        return np.asarray(_unsealed(block).argmax(axis=1))
     by_column = np.ascontiguousarray(block.T)
     marks = (by_column == by_column.max(axis=0)).view(np.uint8)
     marks *= np.arange(width, 0, -1, dtype=np.uint8)[:, None]
     return np.asarray(width - marks.max(axis=0), np.intp)
 
 
+def _unsealed(block: Floats) -> Floats:
+    """NumPy's argmax copies a read-only array first, so it is shown a passing writable alias."""
+    if block.flags.writeable or block.size < 4096:
+        return block
+    layout = block.__array_interface__
+    layout["data"] = (layout["data"][0], False)
+    return np.asarray(SimpleNamespace(__array_interface__=layout, keeps_alive=block))
+
+
 def top_columns(values: Floats, order: Indices | None) -> Indices:
     """The column of each row's largest value."""
     best = np.empty(len(values), np.intp)
-    for rows, block in ordered_blocks(values, order):
+    for rows, block in ordered_blocks(values, order, 3 * BLOCK_CELLS // 2):
         best[rows] = first_largest(block)
     return best if order is None else order.take(best)
 
