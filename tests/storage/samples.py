@@ -24,6 +24,8 @@ def samples():
     """By the name of their kind."""
     X, codes = blobs(rows=60, features=2)
     y = [list(Color)[code] for code in codes]
+    sets = [["low", "mid"][:code] for code in codes]
+    binary = s.BinaryLogistic(s.L2(0.1))
     model = s.SoftmaxRegression(reference=Color.GREEN).fit(X, y)
     scores = s.IndependentScores.from_log_odds(
         [[40, 50, 60], [-802, -801, -800]], [3, 1, 2**53 + 1]
@@ -50,6 +52,12 @@ def samples():
         "fit_report": model.report,
         "fit_history": model.history,
         "penalty_path": model.path,
+        "one_vs_rest": s.OneVsRest(),
+        "one_vs_rest_model": s.OneVsRest(binary).fit(X, y),
+        "one_vs_one": s.OneVsOne(binary),
+        "one_vs_one_model": s.OneVsOne(binary).fit(X, codes),
+        "multi_label": s.MultiLabel(binary),
+        "multi_label_model": s.MultiLabel(binary).fit(X, sets).with_thresholds(0.4),
     }
 
 

@@ -26,6 +26,12 @@ STORED_FIELDS = {
     "fit_report": "status iterations strength objective message",
     "fit_history": "loss slope_norm accuracy",
     "penalty_path": "strengths log_loss standard_error nonzero",
+    "one_vs_rest": "learner",
+    "one_vs_rest_model": "classes models feature_names feature_count learner",
+    "one_vs_one": "learner",
+    "one_vs_one_model": "classes models feature_names feature_count",
+    "multi_label": "learner",
+    "multi_label_model": "classes models feature_names feature_count cutoffs",
 }
 
 

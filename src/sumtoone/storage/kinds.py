@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any, TypeAlias
 
-from sumtoone import contracts, linear
+from sumtoone import contracts, linear, reductions
 from sumtoone.contracts.classes import Classes
 from sumtoone.contracts.kinds import Record
 from sumtoone.contracts.rows import Row
@@ -34,6 +34,12 @@ KINDS: dict[str, type[Storable]] = {
     "fit_report": linear.FitReport,
     "fit_history": linear.FitHistory,
     "penalty_path": linear.PenaltyPath,
+    "one_vs_rest": reductions.OneVsRest,
+    "one_vs_rest_model": reductions.OneVsRestModel,
+    "one_vs_one": reductions.OneVsOne,
+    "one_vs_one_model": reductions.OneVsOneModel,
+    "multi_label": reductions.MultiLabel,
+    "multi_label_model": reductions.MultiLabelModel,
 }
 NAMES: dict[type, str] = {kind: name for name, kind in KINDS.items()}
 
