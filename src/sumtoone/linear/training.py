@@ -27,7 +27,7 @@ class Targets:
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
-    """Everything that a fit reads. Unless `in_memory`, it holds no copy of X."""
+    """Everything that a fit reads. Only if `in_memory` may a block keep a copy of its rows."""
 
     targets: Targets
     sources: Blocks[Source]
