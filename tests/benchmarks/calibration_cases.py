@@ -104,7 +104,8 @@ def fit_probmetrics(method, p, y):
     from probmetrics.calibrators import get_calibrator
 
     with warnings.catch_warnings(action="ignore"):
-        return get_calibrator(method).fit(p, y).predict_proba
+        name, _, mixed = method.partition(" + ")
+        return get_calibrator(name, calibrate_with_mixture=bool(mixed)).fit(p, y).predict_proba
 
 
 def clipped_loss(p, y):

@@ -45,7 +45,7 @@ def test_the_correction_agrees_with_a_general_minimiser(form):
         losses = -log_softmax(np.where(masked, -np.inf, z), axis=1)[np.arange(200), y]
         return losses @ weights + (ridge * (theta - centre) ** 2).sum() / 2
 
-    found = Correction(x, masked, y, weights, centre, ridge, form == "tied").solve()
+    found = Correction(x, masked, y, weights, centre, ridge, form == "tied").solve(fine=True)
     assert found.outcome == "converged"
     assert found.point.value == pytest.approx(objective(found.point.theta), rel=1e-12)
     assert found.point.value == pytest.approx(minimize(objective, centre.ravel()).fun, rel=1e-7)

@@ -27,9 +27,15 @@ class Sample(Generic[_T]):
     size: float  # how many unweighted rows would say as much
     rows: Indices  # as the caller numbers them
 
-    def temperature(self, logits: Floats) -> Temperature:
-        """The best temperature for these logits of the rows."""
-        return fit_temperature(logits, self.truth, self.weights, self.size)
+    @property
+    def small(self) -> bool:
+        """Whether a few more steps towards an optimum cost next to nothing."""
+        return self.size * len(self.table.classes) <= 20_000
+
+    def temperature(self, logits: Floats, *, rough: bool = True) -> Temperature:
+        """The best temperature for these logits. A `rough` one is a start for a correction."""
+        precision = 0.05 if rough and not self.small else 1e-5
+        return fit_temperature(logits, self.truth, self.weights, self.size, precision)
 
     def take(self, chosen: Indices) -> "Sample[_T]":
         """Some of the rows."""

@@ -76,7 +76,7 @@ def fit_structured(
         ridge=ridge * (2 * strength / sample.size),
     )
     with progress(title, "step") as advance:
-        found = problem.solve(lambda _: advance())
+        found = problem.solve(sample.small, lambda _: advance())
     theta, (status, note) = found.point.theta, verdict(temperature)
     return Solution(
         (theta[:, :-1] if full else theta[:, 0]) * temperature.unit,

@@ -102,7 +102,7 @@ class TemperatureScaling(ExclusiveCalibrator):
 
     def _fit(self, sample: Sample[Exclusive[L]]) -> FittedTemperature[L]:
         readings = Readings(sample)
-        plain = sample.temperature(readings.logits)
+        plain = sample.temperature(readings.logits, rough=False)
         (status, note), inverse, biases = verdict(plain), plain.inverse, None
         loss, iterations = plain.loss_after, plain.iterations
         if self.bias and plain.outcome == "all_correct":
@@ -146,4 +146,4 @@ def _with_biases(
         centre,
         ridge,
         True,
-    ).solve()
+    ).solve(fine=True)

@@ -7,7 +7,7 @@ logit (a matrix), or for its own alone (a vector), which keeps each pass at O(n 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,9 +15,11 @@ from sumtoone.numerics.arrays import BLOCK_CELLS, Floats, Indices, Mask, row_blo
 from sumtoone.numerics.likelihood import Reals, bend_in_place, losses_in_place, residuals
 from sumtoone.numerics.newton import Minimum, conjugate_gradients, minimise
 
-_TOLERANCE = 1e-8  # of the objective, as a share of its value
+_TOLERANCE, _FINE_TOLERANCE = 1e-6, 1e-10  # of the objective, as a share of its value
 _NEGLECT = 0.02  # rows with less doubt than this share of the mean are left out of the Hessian
 _MOST_PRODUCTS = 500  # in one step
+
+_Bent: TypeAlias = tuple[Reals, Reals, Reals]
 
 
 class _Block(NamedTuple):
@@ -35,7 +37,7 @@ class Point:
     value: float
     gradient: Floats
     loss: float
-    probabilities: list[Floats]
+    probabilities: list[Reals]  # only as fine as the Hessian
 
 
 def corrected(theta: Reals, features: Reals) -> Any:
@@ -84,22 +86,28 @@ class Correction:
             )
             for rows in row_blocks(len(truth), classes, max(BLOCK_CELLS, 256 * classes))
         ]
-        # The distance to the optimum is at most the sum of gradient**2 / (2 * ridge).
-        self._reach = 0.5 / np.minimum(ridge, 1e-2)
         # A rough Hessian will do, unless the ridge is too weak to cover its rounding.
         rough = ridge.min() > 1e-9
         self._dtype: type[np.floating[Any]] = np.float32 if rough else np.float64
         self._neglect = _NEGLECT * rough
         self._value = self._foretold = math.inf  # before the last step, and its promised gain
+        self._hessian: tuple[list[_Bent], Callable[[Floats], Floats]] | None = None
 
-    def solve(self, watch: Callable[[Point], None] = lambda _: None) -> Minimum[Point]:
+    def solve(self, fine: bool, watch: Callable[[Point], None] = lambda _: None) -> Minimum[Point]:
         """Minimise, starting from the centre."""
-        return minimise(
-            self._evaluate, self._step, self._centre, lambda at: self._near(at.gradient, at), watch
-        )
+        # The distance to the optimum is at most the sum of gradient**2 / (2 * ridge).
+        reach = 0.5 / self._ridge / (_FINE_TOLERANCE if fine else _TOLERANCE)
 
-    def _near(self, gradient: Floats, point: Point) -> bool:
-        return bool(np.vdot(gradient * self._reach, gradient) <= _TOLERANCE * point.value)
+        def near(gradient: Floats, point: Point) -> bool:
+            return bool(np.vdot(gradient * reach, gradient) <= point.value)
+
+        return minimise(
+            self._evaluate,
+            lambda point: self._step(point, near),
+            self._centre,
+            lambda point: near(point.gradient, point),
+            watch,
+        )
 
     def _tie(self, theta: Floats) -> Floats:
         if self._tied:
@@ -115,13 +123,18 @@ class Correction:
                 shares[masked] = -np.inf
             loss += float(losses_in_place(shares, truth) @ weights)
             gradient += _backward(residuals(shares, truth, weights), features, self._width)
-            probabilities.append(shares)
+            probabilities.append(shares.astype(self._dtype, copy=False))
         return Point(theta, loss + penalty, self._tie(gradient), loss, probabilities)
 
-    def _step(self, point: Point) -> tuple[Floats, bool]:
-        if self._value - point.value < 0.7 * self._foretold < 1e-3 * point.value:
+    def _step(self, point: Point, near: Callable[[Floats, Point], bool]) -> tuple[Floats, bool]:
+        delivered = (self._value - point.value) / max(self._foretold, 1e-300)
+        if delivered < 0.7 and self._foretold < 1e-3 * point.value:
             self._neglect /= 30  # the last step fell short, so the rows left out do matter
-        bent = self._bent_rows(point)
+        if self._hessian is None or self._foretold > 0.02 * point.value or abs(delivered - 1) > 0.1:
+            self._hessian = None  # frees its rows before the next ones are gathered
+            bent = self._bent_rows(point)
+            self._hessian = bent, self._preconditioner(bent)
+        bent, precondition = self._hessian
 
         def times(direction: Floats) -> Floats:
             result, cast = self._ridge * direction, direction.astype(self._dtype)
@@ -131,28 +144,30 @@ class Correction:
             return self._tie(result)
 
         def enough(residual: Floats, gain: float, left: float) -> bool:
-            share = min(0.1, max(math.sqrt(abs(gain) / max(point.value, 1e-300)), 1e-3))
-            return left <= share * gain or self._near(2 * residual, point)
+            # A product costs a third of a new point, so it pays to solve finely.
+            return left <= 0.003 * gain or near(2 * residual, point)
 
         step, _, done = conjugate_gradients(
-            times, self._preconditioner(bent), point.gradient, enough, _MOST_PRODUCTS
+            times, precondition, point.gradient, enough, _MOST_PRODUCTS
         )
         self._value, self._foretold = point.value, -float(np.vdot(point.gradient, step)) / 2
         return step, done
 
-    def _bent_rows(self, point: Point) -> list[tuple[Reals, Reals, Reals]]:
+    def _bent_rows(self, point: Point) -> list[_Bent]:
         """Features, probabilities and weighted probabilities of the rows in doubt."""
-        bent: list[tuple[Reals, Reals, Reals]] = []
+        bent: list[_Bent] = []
         for block, shares in zip(self._blocks, point.probabilities, strict=True):
+            features, weights = block.features.astype(self._dtype), block.weights
             doubt = 1 - shares.max(axis=0)
             kept = np.flatnonzero(doubt >= self._neglect * doubt.mean())
-            rough = shares.astype(self._dtype).take(kept, axis=1)
-            rough[rough < 1e-15] = 0.0  # subnormal numbers are slow
-            features = block.features.astype(self._dtype).take(kept, axis=1)
-            bent.append((features, rough, rough * block.weights[kept].astype(self._dtype)))
+            if len(kept) < 0.75 * len(doubt):
+                features, shares = features.take(kept, axis=1), shares.take(kept, axis=1)
+                weights = weights[kept]
+            shares += 1e-25  # subnormal numbers are slow
+            bent.append((features, shares, shares * weights.astype(self._dtype)))
         return bent
 
-    def _preconditioner(self, bent: list[tuple[Reals, Reals, Reals]]) -> Callable[[Floats], Floats]:
+    def _preconditioner(self, bent: list[_Bent]) -> Callable[[Floats], Floats]:
         """Inverts, for each class, the variances of its features plus the square of their mean.
 
         Log probabilities all lie far to one side of 0, so the mean is the stiffest direction.

@@ -53,8 +53,10 @@ class _Gaps:
             block -= tops
             gaps = tops - pick(logits[rows], truth[rows])
             lowest = float(block.min())
-            finite = True if lowest > -np.inf else block > -np.inf
-            self.even -= float(block.mean(axis=0, where=finite) @ shares)
+            if lowest > -np.inf:
+                self.even -= float(row_sums(block.T) @ shares) / classes
+            else:
+                self.even -= float(block.mean(axis=0, where=block > -np.inf) @ shares)
             self.true += float(gaps @ shares)
             self.wrong += float((gaps > 0) @ shares)
             self.blocks.append((block, shares, lowest))
@@ -67,9 +69,9 @@ class _Gaps:
             if lowest * inverse < _NEGLIGIBLE:
                 np.maximum(scaled, _NEGLIGIBLE, out=scaled)
             terms = np.exp(scaled)
-            totals = terms.sum(axis=0)
+            totals = row_sums(terms.T)
             terms *= scaled
-            first = terms.sum(axis=0) / totals
+            first = row_sums(terms.T) / totals
             second = np.einsum("km,km->m", terms, scaled) / totals
             log_total += float(np.log(totals) @ weights)
             mean -= float(first @ weights)
@@ -78,11 +80,14 @@ class _Gaps:
 
 
 @np.errstate(over="ignore")
-def fit_temperature(logits: Floats, truth: Indices, weights: Floats, size: float) -> Temperature:
+def fit_temperature(
+    logits: Floats, truth: Indices, weights: Floats, size: float, precision: float
+) -> Temperature:
     """Fit to n x K logits, which are finite at the true classes. `weights` total one.
 
     If every row is correct, the loss falls for ever as b grows. Then b is fitted as if one more
     row, beyond the `size` seen, had a class drawn at random; but it is never under 1.
+    The relative error of b is about the square of `precision`.
     """
     gaps = _Gaps(logits, truth, weights)
     moments = cache(gaps.moments)
@@ -111,7 +116,7 @@ def fit_temperature(logits: Floats, truth: Indices, weights: Floats, size: float
         evaluate,
         lambda point: (np.array([point.step]), True),
         np.array([guess if abs(guess) > 1.5 else 0.0]),
-        lambda point: abs(point.step) < 1e-5,
+        lambda point: abs(point.step) < precision,
     )
     point = found.point
     if not gaps.true:
@@ -121,7 +126,7 @@ def fit_temperature(logits: Floats, truth: Indices, weights: Floats, size: float
             inverse, unit, "all_correct", found.iterations, before, moments(inverse)[0]
         )
     # The last step squares the error, and is too small to need checking.
-    last = point.step if abs(point.step) < 1e-5 else 0.0
+    last = point.step if abs(point.step) < precision else 0.0
     inverse = _bounded(math.exp(point.theta[0] + last))
     after = point.value + last * float(point.gradient[0]) / 2
     unit = max(inverse, least_unit)
