@@ -19,27 +19,24 @@ FEATURES = 20
 
 
 def models(classes, frame=None):
-    """Our model, and scikit-learn's with the very same parameters."""
-    rng, k = np.random.default_rng(2), len(classes)
-    X = rng.normal(size=(k, FEATURES))
-    ours = (
-        s1.SoftmaxRegression(s1.L2(0.1)).fit(frame(X) if frame else X, classes)
-        if k <= 1000
-        else wide(k)
+    """A model with random parameters, and scikit-learn's with the very same ones."""
+    rng, X = np.random.default_rng(2), np.eye(2, FEATURES)
+    ours = dataclasses.replace(
+        s1.SoftmaxRegression(s1.L2(1.0)).fit(frame(X) if frame else X, [0, 1]),
+        classes=tuple(classes),
+        slopes=0.3 * rng.normal(size=(len(classes), FEATURES)),
+        biases=rng.normal(size=len(classes)),
     )
+    return ours, as_peer(ours)
+
+
+def as_peer(model):
     peer = LogisticRegression()
-    peer.coef_, peer.intercept_ = np.array(ours.coefficients), np.array(ours.intercepts)
-    peer.classes_, peer.n_features_in_ = np.arange(k), FEATURES
-    if frame:
-        peer.feature_names_in_ = np.array(ours.feature_names, object)
-    return ours, peer
-
-
-def wide(k):
-    """Fitting 50,000 classes takes 50,000 rows, so the parameters are drawn instead."""
-    small, rng = models(range(3))[0], np.random.default_rng(3)
-    slopes, biases = 0.3 * rng.normal(size=(k, FEATURES)), rng.normal(size=k)
-    return dataclasses.replace(small, classes=tuple(range(k)), slopes=slopes, biases=biases)
+    peer.coef_, peer.intercept_ = np.array(model.coefficients), np.array(model.intercepts)
+    peer.classes_, peer.n_features_in_ = np.arange(len(model.classes)), peer.coef_.shape[1]
+    if model.feature_names:
+        peer.feature_names_in_ = np.array(model.feature_names, object)
+    return peer
 
 
 def as_pandas(X):
@@ -50,15 +47,13 @@ def as_polars(X):
     return pl.DataFrame(X, orient="row")
 
 
+def head_arrays(title):
+    columns = "sumtoone", "fastest peer", "ratio", "MB of output + peak extra"
+    heading(title, "rows x classes", *columns)
+
+
 def arrays():
-    heading(
-        "model.predict on an array of 20 features",
-        "rows x classes",
-        "sumtoone",
-        "fastest peer",
-        "ratio",
-        "MB of output + peak extra",
-    )
+    head_arrays(f"model.predict on an array of {FEATURES} features")
     for n, k in SHAPES:
         (ours, peer), X = models(range(k)), np.random.default_rng(4).normal(size=(n, FEATURES))
         array_row(ours, peer, X)

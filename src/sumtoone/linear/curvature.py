@@ -70,7 +70,7 @@ class Curvature:
         design = objective.design
         # The loss bounds the mean curvature, whose float32 rounding must stay under the ridge.
         rounding = 1e-7 * min(point.loss, 1.0) / self.shape[0]
-        small = design.cells * self.shape[0] < 20_000  # nothing to save but the casts
+        small = design.cells * self.shape[0] < 50_000  # nothing to save but the casts
         exact = small or not neglect or objective.ridge[:-1].min(initial=1) <= rounding
         self.exact = exact
         # Nor can float32 tell p (1 - p) when nearly every p is close to 1.
@@ -81,11 +81,14 @@ class Curvature:
             rows, shares, chosen = block.rows, block.probabilities, None
             weights, count = rows.weights, len(rows.weights)
             if not exact:
-                weights = weights * (block.losses * rows.leverage() > floor)
-                count = int(np.count_nonzero(weights))
+                matters = block.losses * rows.leverage() > floor
+                matters &= weights > 0
+                count = int(np.count_nonzero(matters))
                 if count < 0.75 * len(weights):
-                    chosen = np.flatnonzero(weights)
-                    shares, weights = _take_rows(shares.T, chosen).T, weights[chosen]
+                    chosen = matters.nonzero()[0]
+                    shares, weights = _take_rows(shares.T, chosen).T, weights.take(chosen)
+                else:
+                    weights = weights * matters
             if dtype is np.float32:
                 shares = shares.astype(dtype)
                 np.maximum(shares, 1e-12, out=shares)  # subnormal numbers are slow
@@ -145,6 +148,8 @@ class Curvature:
         (free, width), classes = self.shape, self.shape[0] + self.pinned
         first, second = _pairs(classes, 1)
         grams = self.blocks.total(_pair_grams)
+        if free == 1:
+            return np.asarray(grams[0] + np.diag(self.ridge))
         whole = np.zeros((classes, width, classes, width))
         whole[first, :, second] = whole[second, :, first] = -grams
         every = np.arange(classes)

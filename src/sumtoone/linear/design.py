@@ -1,6 +1,7 @@
 """A training set cut into row blocks. Every pass of a fit is a sum over them."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,6 +26,11 @@ class Source:
     rows: Indices  # their row numbers in X
     truth: Indices
     weights: Floats  # they total one over all blocks
+
+    @cached_property
+    def signs(self) -> Floats:
+        """With two classes: 1 for the second, and -1 for the first."""
+        return 2.0 * self.truth - 1.0
 
     def read(self) -> "Cells":
         return self.cells if self.chosen is None else self.cells[self.chosen]

@@ -96,9 +96,10 @@ class SoftmaxModel(Record, Generic[L]):
 
     def predict(self, X: Features) -> Distribution[L]:
         """Each class's probability for each row of X. Frame columns are matched by name."""
-        features, affine = self._read(X, "predict"), self._affine
+        features = self._read(X, "predict")
         shape = features.shape[0], len(self.classes)
-        values, logs = softmax_rows(affine.of_rows(features), shape, affine.blocks(features))
+        values = np.empty(shape)
+        _, logs = softmax_rows(self._affine.filler(features, values), shape, values)
         return Distribution._trusted(values, self._classes, logs)
 
     def logits(self, X: Features) -> Logits[L]:

@@ -47,6 +47,29 @@ def residuals(probabilities: Floats, truth: Indices, weights: Floats) -> Floats:
     return result
 
 
+def two_class_terms(log_odds: Floats, signs: Floats) -> tuple[Floats, Floats, Floats]:
+    """With two classes one exponential serves both: the losses, their slopes in the log odds, and
+    the 2 x m probabilities. `signs` is 1 where the second class is true, and -1 elsewhere."""
+    bounded = log_odds
+    if np.vdot(log_odds, log_odds) > _NEGLIGIBLE**2 and np.abs(log_odds).max() > -_NEGLIGIBLE:
+        bounded = np.clip(log_odds, _NEGLIGIBLE, -_NEGLIGIBLE)
+    probabilities = np.empty((2, len(log_odds)))
+    no, yes = probabilities
+    np.exp(bounded, out=yes)
+    np.reciprocal(yes + 1.0, out=no)
+    yes *= no
+    # Signed so that the true class's is positive: picking by maximum is far quicker than by mask.
+    for_yes, for_no = yes * signs, no * signs
+    np.negative(for_no, out=for_no)
+    losses = np.log(np.maximum(for_yes, for_no))
+    np.negative(losses, out=losses)
+    if bounded is not log_odds:
+        losses += np.maximum(signs * (bounded - log_odds), 0.0)
+    slopes = np.minimum(for_yes, for_no, out=for_yes)
+    slopes *= signs
+    return losses, slopes, probabilities
+
+
 def bend_in_place(change: Reals, probabilities: Reals, weighted: Reals) -> Reals:
     """The Hessian in the logits times a change in them. `weighted` is probabilities x weights."""
     change -= np.einsum("km,km->m", probabilities, change)
