@@ -1,5 +1,6 @@
 """Which rows train and which are held out."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Never, Protocol, TypeAlias
 
@@ -71,10 +72,7 @@ def _stratified(count: int | None, truth: Indices, seed: int) -> list[Fold]:
     if count is None:
         # The choice needs enough held-out rows, of the smaller classes too, and not all of them.
         telling = min(sizes.sum(), 4 * (sizes.sum() - sizes.max()))
-        parts, used = (
-            5,
-            5 if telling < 1500 else 3 if telling < 4000 else 2 if telling < 8000 else 1,
-        )
+        parts, used = 5, 5 - bisect_right((1000, 1500, 4000, 8000), telling)
     else:
         parts = used = whole_number(count, "folds", 2, max(int(sizes.sum()), 2))
     part = np.full(len(truth), -1)

@@ -19,6 +19,9 @@ from sumtoone.numerics.tasks import run_tasks
 _RATIO = 10**0.5  # between strengths on the way down; the best is then refined
 _L1_RATIO = 10**0.25  # finer, to show the coefficients coming in
 _MOST_STRENGTHS = 80
+# Nats, over all held-out rows, that a ten times weaker ridge must gain for the walk to go on.
+# Without it, a small and easy set with no held-out error would drive the penalty to nothing.
+_WORTHWHILE = 4.0
 
 
 class _Trial(NamedTuple):
@@ -63,8 +66,9 @@ def choose_strength(
 
     strongest, felt = _l1_range(design, designs, mix, pinned) if mix else _range(design)
     ratio = _L1_RATIO if mix else _RATIO
+    least_gain = max(0.0 if mix else _WORTHWHILE * np.log10(ratio) / count, 1e-4)
     thetas = before = attempt(strongest, [None] * len(folds))
-    while len(trials) < _MOST_STRENGTHS and not _past_the_best(trials, felt):
+    while len(trials) < _MOST_STRENGTHS and not _past_the_best(trials, felt, least_gain):
         # Coefficients grow about evenly in log strength, so carry on as they were going.
         starts = [now + 0.8 * (now - then) for now, then in zip(thetas, before, strict=True)]
         if mix:  # but not through zero
@@ -81,10 +85,10 @@ def choose_strength(
 
 
 def _range(design: Design) -> tuple[float, float]:
-    """A strength that leaves little of any column, and one below which all columns are felt."""
+    """A strength that holds every column back, and one below which all columns are felt."""
     variances = (design.scaling.spread / design.scaling.unit) ** 2
     doubt = float(design.shares @ (1 - design.shares))
-    return doubt * float(variances.max()), 1e-2 * doubt * float(variances.min())
+    return 0.1 * doubt * float(variances.max()), 1e-2 * doubt * float(variances.min())
 
 
 def _l1_range(design: Design, folds: list[Design], mix: float, pinned: bool) -> tuple[float, float]:
@@ -96,7 +100,7 @@ def _l1_range(design: Design, folds: list[Design], mix: float, pinned: bool) -> 
     return max(empty, felt), min(felt, ridge_felt / max(1 - mix, 1e-100))
 
 
-def _past_the_best(trials: list[_Trial], felt: float) -> bool:
+def _past_the_best(trials: list[_Trial], felt: float, least_gain: float) -> bool:
     losses = [trial.loss for trial in trials]
     if len(losses) < 3:
         return False
@@ -104,7 +108,7 @@ def _past_the_best(trials: list[_Trial], felt: float) -> bool:
     if trials[-1].strength > felt:
         # A column in small units may yet come into play: only a steady rise ends the search.
         return rising and losses[-2] > 1.05 * least
-    return losses[-1] > min(losses[:-1]) - max(2e-3 * least, 1e-4)
+    return losses[-1] > min(losses[:-1]) - max(2e-3 * least, least_gain)
 
 
 def _still_gaining_upwards(trials: list[_Trial]) -> bool:

@@ -13,7 +13,7 @@ from sumtoone.numerics.arrays import Floats
 from sumtoone.numerics.newton import Minimum, minimise
 
 _TOLERANCE = 1e-6
-_FINE_TOLERANCE = 1e-11  # for problems so small that two more steps cost nothing
+_FINE_TOLERANCE = 1e-13  # for problems so small that two more steps cost nothing
 _ROUGH_TOLERANCE = 1e-3  # enough to compare strengths by held-out loss
 _SLACK, _FINE_SLACK, _ROUGH_SLACK = 1e-4, 1e-8, 3e-2  # the same three, with an L1 part
 _ROUNDING = 1e-13  # of a gradient
@@ -36,7 +36,7 @@ def solve(
     ridge = design.scaling.ridge(strength * (1 - mix))
     objective = Objective(design, ridge, pinned)
     start = objective.zeros() if start is None else start
-    small = start.size <= 150 or design.cells * len(start) <= 200_000
+    small = design.cells * len(start) <= 200_000
     if strength and mix:
         slack = _ROUGH_SLACK if rough else _FINE_SLACK if small else _SLACK
         start = start if start.any() else intercepts_only(design, pinned)
