@@ -13,6 +13,8 @@ from sumtoone.contracts.kinds import Record
 from sumtoone.contracts.labels import L, show_labels
 from sumtoone.contracts.table import Table
 from sumtoone.errors import ContractError
+from sumtoone.linear.report import own_array
+from sumtoone.numerics.arrays import Floats
 
 _In = TypeVar("_In", bound=Table[Any])
 _Out = TypeVar("_Out", bound=Table[Any])
@@ -60,3 +62,11 @@ def fraction(value: Any, name: str) -> float:
     if not (is_real(value) and 0 < value < 1):
         raise ContractError(f"{name} must be a number between 0 and 1, not {value!r}.")
     return float(value)
+
+
+def parameters(values: object, name: str, shape: tuple[int, ...]) -> Floats:
+    """A sealed copy of a field, small enough that applying it cannot overflow."""
+    array = own_array(values, name, shape)
+    if abs(array).max(initial=0.0) > 1e200:
+        raise ContractError(f"A calibrator's {name} must lie between -1e200 and 1e200.")
+    return array

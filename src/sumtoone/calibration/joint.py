@@ -10,7 +10,7 @@ from typing import Any, final
 
 import numpy as np
 
-from sumtoone.calibration.fitted import FittedCalibrator, fraction, positive
+from sumtoone.calibration.fitted import FittedCalibrator, fraction, parameters, positive
 from sumtoone.calibration.report import CalibrationReport, sentences
 from sumtoone.calibration.sample import Sample, read_sample
 from sumtoone.calibration.structured import fit_structured, require_room_for_matrix, smoothing_for
@@ -23,7 +23,6 @@ from sumtoone.contracts.logits import Logits
 from sumtoone.contracts.pairwise import PairwiseScores
 from sumtoone.contracts.scores import IndependentScores
 from sumtoone.errors import ContractError, WrongKindError
-from sumtoone.linear.report import own_array
 from sumtoone.metrics.proper import true_logs
 from sumtoone.numerics.arrays import Floats, pick
 from sumtoone.numerics.curves import finite_limits
@@ -62,12 +61,12 @@ class FittedJoint(FittedCalibrator[L]):
         super().__post_init__()
         count = len(self.classes)
         for name in ("origin", "lowest", "highest"):
-            self._settle(**{name: float(own_array(getattr(self, name), name, ()))})
+            self._settle(**{name: float(parameters(getattr(self, name), name, ()))})
         self._settle(
             temperature=positive(self.temperature, "The temperature"),
             smoothing=fraction(self.smoothing, "The smoothing"),
-            slopes=own_array(self.slopes, "slopes", (count, count + 1)),
-            biases=own_array(self.biases, "biases", (count,)),
+            slopes=parameters(self.slopes, "slopes", (count, count + 1)),
+            biases=parameters(self.biases, "biases", (count,)),
         )
 
     def apply(self, predictions: IndependentScores[L]) -> Distribution[L]:

@@ -6,6 +6,7 @@ from typing import Any, final, overload
 import numpy as np
 
 from sumtoone.calibration.columns import Columns, FittedColumns, S, Scores
+from sumtoone.calibration.fitted import parameters
 from sumtoone.calibration.report import worst
 from sumtoone.contracts.inputs import Weights
 from sumtoone.contracts.kinds import Record
@@ -45,13 +46,15 @@ class FittedPlatt(FittedColumns[L, S]):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name in ("slopes", "origins", "levels", "lowest", "highest"):
-            self._settle(**{name: own_array(getattr(self, name), name, (self._width,))})
+        self._settle(slopes=own_array(self.slopes, "slopes", (self._width,)))
+        for name in ("origins", "levels", "lowest", "highest"):
+            self._settle(**{name: parameters(getattr(self, name), name, (self._width,))})
 
     def _curves(self, log_odds: Floats) -> Floats:
         np.clip(log_odds, self.lowest, self.highest, out=log_odds)
         log_odds -= self.origins
-        log_odds *= self.slopes
+        with np.errstate(over="ignore"):  # infinite log odds are a score of 0 or 1
+            log_odds *= self.slopes
         log_odds += self.levels
         return log_odds
 

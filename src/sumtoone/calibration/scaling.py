@@ -13,13 +13,12 @@ from sumtoone.calibration.exclusive import (
     Readings,
     read_logits,
 )
-from sumtoone.calibration.fitted import fraction, positive
+from sumtoone.calibration.fitted import fraction, parameters, positive
 from sumtoone.calibration.sample import Sample
 from sumtoone.calibration.structured import fit_structured, require_room_for_matrix, smoothing_for
 from sumtoone.contracts.distribution import Distribution
 from sumtoone.contracts.inputs import Weights
 from sumtoone.contracts.labels import L, Labels
-from sumtoone.linear.report import own_array
 from sumtoone.numerics.arrays import Floats, Mask, seal
 from sumtoone.numerics.correction import corrected
 from sumtoone.numerics.links import softmax_rows
@@ -57,9 +56,9 @@ class FittedScaling(FittedExclusive[L]):
         self._settle(
             temperature=positive(self.temperature, "The temperature"),
             smoothing=fraction(self.smoothing, "The smoothing"),
-            slopes=own_array(self.slopes, "slopes", shape),
-            biases=own_array(self.biases, "biases", (count,)),
-            log_floor=float(own_array(self.log_floor, "log_floor", ())),
+            slopes=parameters(self.slopes, "slopes", shape),
+            biases=parameters(self.biases, "biases", (count,)),
+            log_floor=float(parameters(self.log_floor, "log_floor", ())),
         )
 
     @cached_property

@@ -13,14 +13,13 @@ from sumtoone.calibration.exclusive import (
     read_logits,
     verdict,
 )
-from sumtoone.calibration.fitted import positive
+from sumtoone.calibration.fitted import parameters, positive
 from sumtoone.calibration.report import worst
 from sumtoone.calibration.sample import Sample
 from sumtoone.contracts.distribution import Distribution
 from sumtoone.contracts.inputs import Weights
 from sumtoone.contracts.labels import L, Labels
 from sumtoone.errors import ContractError
-from sumtoone.linear.report import own_array
 from sumtoone.numerics.arrays import Floats
 from sumtoone.numerics.correction import Correction, Point
 from sumtoone.numerics.links import softmax_rows
@@ -54,10 +53,10 @@ class FittedTemperature(FittedExclusive[L]):
         super().__post_init__()
         self._settle(
             temperature=positive(self.temperature, "The temperature"),
-            log_floor=float(own_array(self.log_floor, "log_floor", ())),
+            log_floor=float(parameters(self.log_floor, "log_floor", ())),
         )
         if self.biases is not None:
-            self._settle(biases=own_array(self.biases, "biases", (len(self.classes),)))
+            self._settle(biases=parameters(self.biases, "biases", (len(self.classes),)))
 
     def _calibrate(self, predictions: Exclusive[L]) -> Distribution[L]:
         def logits_of(rows: slice) -> Floats:

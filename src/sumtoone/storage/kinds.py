@@ -8,13 +8,14 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any, TypeAlias
 
-from sumtoone import contracts, linear, reductions
+from sumtoone import calibration, contracts, linear, reductions
 from sumtoone.contracts.classes import Classes
 from sumtoone.contracts.kinds import Record
 from sumtoone.contracts.rows import Row
 from sumtoone.contracts.table import Table
 from sumtoone.decisions import Costs
 from sumtoone.errors import ContractError
+from sumtoone.linear.inference import Inference
 
 Storable: TypeAlias = Record | Table[Any] | Row[Any] | Costs[Any, Any]
 
@@ -29,17 +30,37 @@ KINDS: dict[str, type[Storable]] = {
     "softmax_regression": linear.SoftmaxRegression,
     "binary_logistic": linear.BinaryLogistic,
     "l2": linear.L2,
+    "l1": linear.L1,
+    "elastic_net": linear.ElasticNet,
     "gradient_ascent": linear.GradientAscent,
     "softmax_model": linear.SoftmaxModel,
     "fit_report": linear.FitReport,
     "fit_history": linear.FitHistory,
     "penalty_path": linear.PenaltyPath,
+    "inference": Inference,
     "one_vs_rest": reductions.OneVsRest,
     "one_vs_rest_model": reductions.OneVsRestModel,
     "one_vs_one": reductions.OneVsOne,
     "one_vs_one_model": reductions.OneVsOneModel,
     "multi_label": reductions.MultiLabel,
     "multi_label_model": reductions.MultiLabelModel,
+    "temperature_scaling": calibration.TemperatureScaling,
+    "vector_scaling": calibration.VectorScaling,
+    "matrix_scaling": calibration.MatrixScaling,
+    "dirichlet_calibration": calibration.DirichletCalibration,
+    "auto_calibration": calibration.AutoCalibration,
+    "platt_scaling": calibration.PlattScaling,
+    "isotonic_calibration": calibration.IsotonicCalibration,
+    "joint_calibration": calibration.JointCalibration,
+    "fitted_temperature": calibration.FittedTemperature,
+    "fitted_scaling": calibration.FittedScaling,
+    "fitted_blend": calibration.FittedBlend,
+    "fitted_platt": calibration.FittedPlatt,
+    "fitted_isotonic": calibration.FittedIsotonic,
+    "fitted_joint": calibration.FittedJoint,
+    "calibration_report": calibration.CalibrationReport,
+    "calibrated": calibration.Calibrated,
+    "calibrated_model": calibration.CalibratedModel,
 }
 NAMES: dict[type, str] = {kind: name for name, kind in KINDS.items()}
 
