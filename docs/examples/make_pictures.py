@@ -1,4 +1,4 @@
-"""Run the examples of plots.md, and save each named picture as images/plots_<name>.png."""
+"""Run the examples of the pages that draw, and save each picture as images/<page>_<name>.png."""
 
 import doctest
 import io
@@ -12,9 +12,8 @@ from PIL import Image
 DOCS = Path(__file__).resolve().parents[1]
 
 
-def main():
-    matplotlib.use("Agg")
-    page = re.sub("```.*", "", (DOCS / "plots.md").read_text("utf-8"))
+def draw(stem):
+    page = re.sub("```.*", "", (DOCS / f"{stem}.md").read_text("utf-8"))
     names = {}
     for example in doctest.DocTestParser().get_examples(page):
         exec(example.source, names)
@@ -24,8 +23,10 @@ def main():
             ax.figure.savefig(picture, dpi=90)
             # A palette keeps the file small.
             small = Image.open(picture).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE)
-            small.save(DOCS / "images" / f"plots_{name}.png", optimize=True)
+            small.save(DOCS / "images" / f"{stem}_{name}.png", optimize=True)
 
 
 if __name__ == "__main__":
-    main()
+    matplotlib.use("Agg")
+    draw("plots")
+    draw("calibrating")
