@@ -174,12 +174,17 @@ class Classes(Generic[L]):
         return np.fromiter(self.labels, object, len(self))
 
 
+_YES_AND_NO = Classes([False, True])
+
+
 def find_classes(labels: object) -> tuple[Classes[Any], Indices]:
     """The distinct labels of a training set in canonical order, and the column of each row."""
     column = as_column(labels)
     if len(column) == 0:
         raise ContractError("There are no rows to learn from: give at least one for each class.")
     distinct: Iterable[object]
+    if isinstance(column, np.ndarray) and column.dtype == bool and column.min() != column.max():
+        return _YES_AND_NO, column.astype(np.intp)  # reductions ask this of every binary fit
     if isinstance(column, np.ndarray) and column.dtype.kind in "iubf":
         distinct = np.unique(column).tolist()
     else:

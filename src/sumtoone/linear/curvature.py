@@ -12,7 +12,7 @@ import numpy as np
 
 from sumtoone.linear.design import Rows
 from sumtoone.linear.objective import Fitted, Objective, Point, backward, forward
-from sumtoone.numerics.arrays import Floats, Indices, row_blocks
+from sumtoone.numerics.arrays import Floats, Indices, row_blocks, take_rows
 from sumtoone.numerics.likelihood import Reals, bend_in_place
 
 if TYPE_CHECKING:
@@ -33,15 +33,7 @@ class Bent:
         """Those rows, dense or sparse, in the precision of `probabilities`."""
         if self.held is not None:
             return self.held
-        return _take_rows(self.rows.matrix(self.probabilities.dtype.type), self.chosen)
-
-
-def _take_rows(x: Any, chosen: Indices | None) -> Any:
-    if chosen is None:
-        return x
-    if isinstance(x, np.ndarray) and not x.flags.c_contiguous:
-        return x.T.take(chosen, axis=1).T
-    return x[chosen]
+        return take_rows(self.rows.matrix(self.probabilities.dtype.type), self.chosen)
 
 
 def gram(x: "Cells", weights: Reals) -> Reals:
@@ -86,13 +78,13 @@ class Curvature:
                 count = int(np.count_nonzero(matters))
                 if count < 0.75 * len(weights):
                     chosen = matters.nonzero()[0]
-                    shares, weights = _take_rows(shares.T, chosen).T, weights.take(chosen)
+                    shares, weights = take_rows(shares.T, chosen).T, weights.take(chosen)
                 else:
                     weights = weights * matters
             if dtype is np.float32:
                 shares = shares.astype(dtype)
                 np.maximum(shares, 1e-12, out=shares)  # subnormal numbers are slow
-            held = _take_rows(rows.matrix(dtype), chosen) if rows.keeps else None
+            held = take_rows(rows.matrix(dtype), chosen) if rows.keeps else None
             weighted = shares * weights.astype(dtype, copy=False)
             return Bent(rows, chosen, shares, weighted, held), count
 
@@ -146,10 +138,10 @@ class Curvature:
         That takes one Gram matrix for each pair, and subtracts nothing that could cancel.
         """
         (free, width), classes = self.shape, self.shape[0] + self.pinned
-        first, second = _pairs(classes, 1)
         grams = self.blocks.total(_pair_grams)
         if free == 1:
             return np.asarray(grams[0] + np.diag(self.ridge))
+        first, second = _pairs(classes, 1)
         whole = np.zeros((classes, width, classes, width))
         whole[first, :, second] = whole[second, :, first] = -grams
         every = np.arange(classes)
@@ -159,6 +151,8 @@ class Curvature:
 
 def _pair_grams(block: Bent) -> Reals:
     x, shares, weighted = block.matrix(), block.probabilities, block.weighted
+    if len(shares) == 2:
+        return gram(x, weighted[0] * shares[1])[None]
     first, second = _pairs(len(shares), 1)
     count, width = x.shape
     if width > 2 * len(first):

@@ -45,11 +45,11 @@ def cut(cells: "Cells", start: int, truth: Indices, weights: Floats, classes: in
         height = max(2**20 // classes, 4 * width * count // max(cells.nnz, 1), 256)
     blocks = []
     for rows in row_blocks(count, 1, height):
-        live = np.flatnonzero(weights[rows])
-        if len(live):
-            chosen = None if len(live) == rows.stop - rows.start else live
-            part = cells if height >= count else cells[rows]
-            live = live + rows.start
+        part, numbers = cells if height >= count else cells[rows], np.arange(rows.start, rows.stop)
+        if weights[rows].all():
+            blocks.append(Source(part, None, start + numbers, truth[rows], weights[rows]))
+        elif len(chosen := np.flatnonzero(weights[rows])):
+            live = numbers[chosen]
             blocks.append(Source(part, chosen, start + live, truth[live], weights[live]))
     return blocks
 
@@ -114,6 +114,18 @@ class Design:
         factors = factors / shares.sum()
         blocks = self.blocks.map(lambda b: replace(b, weights=b.weights * factors[b.source.rows]))
         return replace(self, blocks=blocks, shares=shares / shares.sum())
+
+    def relabelled(self, truth: Indices) -> "Design":
+        """With another class for each row of X. The standardised rows are shared."""
+        classes = len(self.shares)
+
+        def relabel(block: Rows) -> tuple[Rows, Floats]:
+            source = replace(block.source, truth=truth.take(block.source.rows))
+            shares = np.asarray(np.bincount(source.truth, block.weights, classes), np.float64)
+            return replace(block, source=source), shares
+
+        blocks, shares = self.blocks.map_and_total(relabel)
+        return replace(self, blocks=blocks, shares=shares)
 
     def only(self, columns: Indices) -> "Design":
         """With only these of the kept columns."""

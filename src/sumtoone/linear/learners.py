@@ -141,8 +141,14 @@ class LinearLearner(Record):
         return self._fit(read_training_set(X, y, weights), folds, groups, executor)
 
     def _fit(
-        self, data: TrainingSet, folds: Folds | None, groups: object, executor: Executor | None
+        self,
+        data: TrainingSet,
+        folds: Folds | None = None,
+        groups: object = None,
+        executor: Executor | None = None,
+        designs: list[Design] | None = None,
     ) -> SoftmaxModel[Any]:
+        """Fits that differ only in their labels may share a list of `designs`, at first empty."""
         classes, name = data.targets.classes, type(self).__name__
         if self._binary and len(classes) != 2:
             raise ContractError(
@@ -152,9 +158,14 @@ class LinearLearner(Record):
         reference = 0 if self._binary else None
         if self.reference is not None:
             reference = classes.position(self.reference, "The reference")
-        design = build_design(
-            data.sources, len(classes), self.standardize, data.names, data.in_memory
-        )
+        if designs:
+            design = designs[0].relabelled(data.targets.truth)
+        else:
+            design = build_design(
+                data.sources, len(classes), self.standardize, data.names, data.in_memory
+            )
+            if designs is not None:
+                designs.append(design)
         with progress(name, "step") as advance:
             choice = self._choose(design, data, folds, groups, executor, advance)
             if self.solver is not None:

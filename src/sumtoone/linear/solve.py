@@ -1,6 +1,7 @@
 """The fit at one strength, and the rule that says it has arrived."""
 
 from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 
@@ -17,6 +18,9 @@ _FINE_TOLERANCE = 1e-13  # for problems so small that two more steps cost nothin
 _ROUGH_TOLERANCE = 1e-3  # enough to compare strengths by held-out loss
 _SLACK, _FINE_SLACK, _ROUGH_SLACK = 1e-4, 1e-8, 3e-2  # the same three, with an L1 part
 _ROUNDING = 1e-13  # of a gradient
+_FAR_APART = 10.0  # the gap between two classes' mean log odds
+
+_Steps: TypeAlias = Callable[[Point], tuple[Floats, bool]]
 
 
 def solve(
@@ -35,8 +39,9 @@ def solve(
     """
     ridge = design.scaling.ridge(strength * (1 - mix))
     objective = Objective(design, ridge, pinned)
+    leaps = start is None and len(design.shares) == 2 and pinned and design.shares.min() > 1e-9
     start = objective.zeros() if start is None else start
-    small = design.cells * len(start) <= 200_000
+    small = design.cells * max(len(start), 4) <= 200_000
     if strength and mix:
         slack = _ROUGH_SLACK if rough else _FINE_SLACK if small else _SLACK
         start = start if start.any() else intercepts_only(design, pinned)
@@ -51,10 +56,33 @@ def solve(
     def near(gradient: Floats, point: Point, share: float = 0.5) -> bool:
         return bool(np.vdot(gradient * scale, gradient) <= share * tolerance * point.value)
 
-    steps = NewtonSteps(objective, near)
+    steps: _Steps = NewtonSteps(objective, near)
+    if leaps:
+        start = intercepts_only(design, pinned)
+        steps = _leaping_from(start, design.shares, steps)
     if strength == 0:  # once every row is classed right, the classes are separated
         return minimise(objective, steps, start, lambda point: point.loss < 1e-13, watch)
     return minimise(objective, steps, start, lambda point: near(point.gradient, point, 1.0), watch)
+
+
+def _leaping_from(start: Floats, shares: Floats, steps: _Steps) -> _Steps:
+    """For two classes: a first step as far as linear discriminant analysis, which saves several.
+
+    From the intercept alone, Newton's step is least squares, and its decrement is that fit's R².
+    The discriminant points the same way, and is 1 / (1 - R²) times as long.
+    """
+    no, yes = shares
+
+    def step(point: Point) -> tuple[Floats, bool]:
+        change, accurate = steps(point)
+        if point.theta is start and (explained := -np.vdot(point.gradient, change)) > 0:
+            # Classes that lie far apart are seldom normal enough to be trusted further.
+            stretch = min(1 / max(1 - explained, 1e-3), _FAR_APART * no * yes / explained)
+            change = change * stretch
+            change[0, -1] += (yes - no) / 2 * stretch * explained / (no * yes)
+        return change, accurate
+
+    return step
 
 
 def _solve_lasso(

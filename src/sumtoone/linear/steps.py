@@ -34,6 +34,7 @@ class NewtonSteps:
         self._curvature: Curvature | None = None
         self._neglect = 0.02
         self._rung = 0
+        self._prices: list[float] = []
         self._solve: Preconditioner | None = None
         self._spent = 0  # products since `_solve` was built
         self._value = self._foretold = math.inf  # before the last step, and its promised gain
@@ -41,7 +42,9 @@ class NewtonSteps:
     def __call__(self, point: Point) -> tuple[Floats, bool]:
         curvature = self._curvature_at(point)
         fresh = curvature.theta is point.theta
-        prices = _prices(self._objective, curvature)
+        if fresh:
+            self._prices = _prices(self._objective, curvature)
+        prices = self._prices
         if prices[_WHOLE] <= _DIRECT:
             step, accurate = self._preconditioner(_WHOLE, curvature, fresh)(-point.gradient), True
         else:
@@ -50,15 +53,13 @@ class NewtonSteps:
         return step, accurate
 
     def _curvature_at(self, point: Point) -> Curvature:
-        """New curvature, unless the last step was tiny and gained just what was foretold."""
+        """New curvature, unless the last step was small and gained about what was foretold."""
         delivered = (self._value - point.value) / max(self._foretold, 1e-300)
         if self._foretold < 1e-3 * point.value and delivered < 0.7:
             self._neglect /= 30  # the rows left out matter after all, as to a rare class
-        if (
-            self._curvature is None
-            or self._foretold > 1e-4 * point.value
-            or abs(delivered - 1) > 0.03
-        ):
+        # Exact curvature serves fits that go on to the last digit, so it is renewed sooner.
+        gain, miss = (1e-4, 0.03) if self._curvature and self._curvature.exact else (1e-3, 0.1)
+        if not self._curvature or self._foretold > gain * point.value or abs(delivered - 1) > miss:
             self._curvature = None  # frees its rows before the next ones are gathered
             # Far from the optimum, flat directions invite wild steps. Near it they are real,
             # and only Newton's own steps follow them.

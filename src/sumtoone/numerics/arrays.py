@@ -76,3 +76,14 @@ def pick(values: Floats, columns: Indices) -> Floats:
     cells = np.arange(0, values.size, values.shape[1])
     cells += columns
     return values.ravel().take(cells)
+
+
+def take_rows(x: Any, chosen: Indices | None) -> Any:
+    """`x[chosen]` (None: all rows), dense or sparse. A dense result keeps the layout of `x`."""
+    if chosen is None:
+        return x
+    if isinstance(x, np.ndarray) and x.flags.c_contiguous:
+        return x.take(chosen, axis=0)
+    if isinstance(x, np.ndarray) and x.flags.f_contiguous:
+        return x.T.take(chosen, axis=1).T
+    return x[chosen]

@@ -51,18 +51,18 @@ def two_class_terms(log_odds: Floats, signs: Floats) -> tuple[Floats, Floats, Fl
     """With two classes one exponential serves both: the losses, their slopes in the log odds, and
     the 2 x m probabilities. `signs` is 1 where the second class is true, and -1 elsewhere."""
     bounded = log_odds
-    if np.vdot(log_odds, log_odds) > _NEGLIGIBLE**2 and np.abs(log_odds).max() > -_NEGLIGIBLE:
+    if log_odds.min() < _NEGLIGIBLE or log_odds.max() > -_NEGLIGIBLE:
         bounded = np.clip(log_odds, _NEGLIGIBLE, -_NEGLIGIBLE)
     probabilities = np.empty((2, len(log_odds)))
-    no, yes = probabilities
+    no, yes = probabilities[0], probabilities[1]
     np.exp(bounded, out=yes)
-    np.reciprocal(yes + 1.0, out=no)
+    np.reciprocal(np.add(yes, 1.0, out=no), out=no)
     yes *= no
     # Signed so that the true class's is positive: picking by maximum is far quicker than by mask.
     for_yes, for_no = yes * signs, no * signs
     np.negative(for_no, out=for_no)
-    losses = np.log(np.maximum(for_yes, for_no))
-    np.negative(losses, out=losses)
+    losses = np.maximum(for_yes, for_no)
+    np.negative(np.log(losses, out=losses), out=losses)
     if bounded is not log_odds:
         losses += np.maximum(signs * (bounded - log_odds), 0.0)
     slopes = np.minimum(for_yes, for_no, out=for_yes)

@@ -10,8 +10,10 @@ import numpy as np
 from sumtoone.contracts.inputs import Weights, as_weights, require_same_index
 from sumtoone.contracts.kinds import Record
 from sumtoone.errors import ContractError, SumToOneError, WrongKindError
+from sumtoone.linear.design import Design
 from sumtoone.linear.folds import Fold, Folds, make_folds
 from sumtoone.linear.learners import BinaryLogistic, LinearLearner
+from sumtoone.linear.training import read_training_set
 from sumtoone.numerics.arrays import Floats, Indices, Mask
 from sumtoone.numerics.tasks import progress, run_tasks
 from sumtoone.reductions.inputs import Inputs, read_inputs
@@ -131,7 +133,8 @@ def fit_all(
         # Another learner may still bin or scale by rows of weight 0, so it never sees them.
         live = np.flatnonzero(weights)
         questions = [q._replace(rows=live) if q.rows is None else q for q in questions]
-    tasks = [_Task(learner, training, question) for question in questions]
+    designs: list[Design] = []
+    tasks = [_Task(learner, training, question, designs) for question in questions]
     with progress(title, "model", len(tasks)) as advance:
         return tuple(run_tasks(tasks, executor, advance))
 
@@ -143,6 +146,7 @@ class _Task:
     learner: BinaryLearner
     training: Training
     question: Question
+    designs: list[Design] | None = None  # shared by the linear fits that use every row
 
     def _own_rows(self) -> tuple[Training, Mask]:
         _, truth, yes, rows = self.question
@@ -154,10 +158,17 @@ class _Task:
         own, answers = self._own_rows()
         return _Task, (self.learner, own, Question(self.question.title, answers, True))
 
+    def _fit(self, own: Training, answers: Mask) -> BinaryPredictor:
+        options = own.options()
+        if not isinstance(self.learner, LinearLearner) or self.question.rows is not None:
+            return self.learner.fit(own.inputs.X, answers, **options)
+        data = read_training_set(own.inputs.X, answers, own.weights)
+        return self.learner._fit(data, options.get("folds"), designs=self.designs)
+
     def __call__(self) -> BinaryPredictor:
         (own, answers), where = self._own_rows(), f"While fitting {self.question.title}"
         try:
-            model = self.learner.fit(own.inputs.X, answers, **own.options())
+            model = self._fit(own, answers)
         except SumToOneError as error:
             raise type(error)(f"{where}: {error}") from None
         except Exception as error:

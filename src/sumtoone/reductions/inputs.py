@@ -12,7 +12,7 @@ from sumtoone.contracts.kinds import refuse_prediction
 from sumtoone.contracts.labels import label_text, show_labels
 from sumtoone.errors import ContractError, WrongKindError
 from sumtoone.linear.features import FeatureMatrix, Features, read_features, require_finite
-from sumtoone.numerics.arrays import Indices, Mask, row_blocks
+from sumtoone.numerics.arrays import Indices, Mask, row_blocks, take_rows
 
 AnyFeatures: TypeAlias = Features | Sequence[str] | Series
 
@@ -36,7 +36,7 @@ class Inputs:
     def take(self, rows: Indices) -> "Inputs":
         """Only these rows."""
         if isinstance(self.X, FeatureMatrix):
-            return Inputs(FeatureMatrix(self.X.cells[rows], self.X.names), self.names)
+            return Inputs(FeatureMatrix(take_rows(self.X.cells, rows), self.X.names), self.names)
         if not is_frame(self.X):
             return Inputs(self.X[rows], self.names)
         import narwhals as nw
