@@ -70,10 +70,20 @@ def require_kind(value: object, kinds: type | tuple[type, ...], caller: str) -> 
     if isinstance(value, Prediction):
         remedy = f" {value._remedy}" if "Distribution" in names else ""
         raise WrongKindError(f"{start}: {value._meaning}{remedy}")
+    if hasattr(value, "columns"):
+        raise WrongKindError(
+            f"{start}: a frame does not say what its numbers promise. Read softmax output with "
+            "Distribution.from_frame, and one-vs-rest output with IndependentScores.from_frame."
+        )
+    flat = len(getattr(value, "shape", ())) == 1 or (
+        isinstance(value, list | tuple) and not any(isinstance(x, list | tuple) for x in value[:1])
+    )
     raise WrongKindError(
         f"{start}: bare numbers do not say what they promise or which class each column is. "
         "Wrap softmax output in Distribution(values, classes), logits in Logits(values, classes) "
         "and one-vs-rest output in IndependentScores(values, classes)."
+        + " If these are labels, they come after the predictions."
+        * flat
     )
 
 

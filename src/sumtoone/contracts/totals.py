@@ -21,8 +21,8 @@ def choose_tolerance(tolerance: float | None, values: object = None) -> float:
         return HALF_TOLERANCE if is_half_precision(values) else DEFAULT_TOLERANCE
     if not (is_real(tolerance) and 0 <= tolerance <= MAX_TOLERANCE):
         raise ContractError(
-            f"tolerance must be from 0 to {MAX_TOLERANCE}, not {tolerance!r}. A larger miss is "
-            "not rounding: wrap such rows in IndependentScores."
+            f"tolerance must be from 0 to {MAX_TOLERANCE}, not {tolerance!r}. If rounding makes "
+            "rows miss by more, export more decimals. Otherwise wrap them in IndependentScores."
         )
     return float(tolerance)
 
@@ -81,16 +81,28 @@ def _cause(row: Floats, total: float, classes: Classes[Any]) -> str:
             "softmax(Logits(values, classes)); for log probabilities, Distribution.from_log_values."
         )
     miss = abs(total - 1) - rounding(len(row))
-    if miss <= MAX_TOLERANCE:
-        for decimals in range(2, 9):
-            reach = min(len(row) * 0.5 * 10.0**-decimals, MAX_TOLERANCE)
-            if miss <= reach and np.allclose(row, row.round(decimals), rtol=2e-7, atol=0):
-                return f", as after rounding to {decimals} decimals: pass tolerance={reach:.3g}"
-        if miss <= HALF_TOLERANCE:
+    for decimals in range(2, 9):
+        reach = len(row) * 0.5 * 10.0**-decimals
+        if miss > reach or not np.allclose(row, row.round(decimals), rtol=2e-7, atol=0):
+            continue
+        if reach <= MAX_TOLERANCE:
+            return f", as after rounding to {decimals} decimals: pass tolerance={reach:.3g}"
+        coarse = f"{decimals} decimals, which is too coarse for {len(row):,} classes"
+        if miss <= MAX_TOLERANCE:
             return (
-                ", a near miss, as from a half-precision softmax: if it is one, "
-                f"pass tolerance={HALF_TOLERANCE}"
+                f", as after rounding to {coarse}. Export more decimals or, if no row misses by "
+                f"more, pass tolerance={MAX_TOLERANCE}"
             )
+        if row.max() <= 1:
+            return (
+                f", not 1. It has only {coarse}: export more. If these are one-vs-rest or "
+                "multilabel scores, wrap them in IndependentScores(values, classes)."
+            )
+    if miss <= HALF_TOLERANCE:
+        return (
+            ", a near miss, as from a half-precision softmax: if it is one, "
+            f"pass tolerance={HALF_TOLERANCE}"
+        )
     if abs(total - 100) <= 100 * MAX_TOLERANCE:
         return ", not 1. These look like percentages: divide them by 100."
     if row.max() > 1:
