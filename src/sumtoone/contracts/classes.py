@@ -79,7 +79,12 @@ class Classes(Generic[L]):
 
     def decode(self, columns: Indices) -> list[L]:
         """The label of each column number."""
-        labels: list[L] = (columns if self._counts_up else self._objects.take(columns)).tolist()
+        labels: list[Any] = []
+        if self._counts_up:
+            labels = list(columns.tobytes()) if columns.itemsize == 1 else columns.tolist()
+        else:
+            for rows in row_blocks(len(columns), 1):
+                labels += self._objects.take(columns[rows]).tolist()
         return labels
 
     def position(self, label: object, where: str = "The label") -> int:
@@ -131,10 +136,10 @@ class Classes(Generic[L]):
         missing, extra = self._absent_from(other), other._absent_from(self)
         faults = [f"missing {show_labels(missing)}"] if missing else []
         faults += [f"extra {show_labels(extra)}"] if extra else []
-        hint = self._hint(extra, "Give exactly these, in any order.")
+        hint = self._hint(extra, "Give exactly the expected ones, in any order.")
+        expected = f"Expected {show_labels(self.labels)}. " * (len(missing) < len(self))
         raise ContractError(
-            f"The classes of {what} do not match: {'; '.join(faults)}. "
-            f"Expected {show_labels(self.labels)}. {hint}"
+            f"The classes of {what} do not match: {'; '.join(faults)}. {expected}{hint}"
         )
 
     def align(self, by_label: Mapping[Any, _V], what: str) -> list[_V]:
@@ -158,6 +163,12 @@ class Classes(Generic[L]):
                 "They differ only in type, as after a trip through CSV: convert the labels, or "
                 "pass classes= to from_frame."
             )
+        if strangers and isinstance(strangers[0], str) and len(self) <= 10_000:
+            from difflib import get_close_matches
+
+            texts = [label for label in self.labels if isinstance(label, str)]
+            if close := get_close_matches(strangers[0][:200], texts, 1, 0.8):
+                return f"Did you mean {show_label(close[0])}?"
         return otherwise
 
     @cached_property

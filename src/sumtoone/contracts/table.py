@@ -54,7 +54,10 @@ class Table(Prediction, Exportable, Generic[L]):
 
     def _parts(self) -> Iterator[tuple[slice, Self]]:
         """The table in pieces whose results for each row are small beside the output."""
-        blocks = row_blocks(len(self), max(self._values.shape[1], 16), 8 * BLOCK_CELLS)
+        width = self._values.shape[1]
+        # Ranking copies a piece only if it has exact logs, or a column for each pair.
+        copied = self._exact is not None or width > len(self._classes)
+        blocks = row_blocks(len(self), max(width if copied else width // 32, 16), 8 * BLOCK_CELLS)
         for rows in blocks or [slice(0, 0)]:
             yield rows, self if len(blocks) < 2 else self._select(rows)
 

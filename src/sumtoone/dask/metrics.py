@@ -82,8 +82,7 @@ def _mean(
     results = tables.map(partial(_in_partition, partial(metric, **options)), *columns)
     means, mean_weights = np.array(compute(results.parts)).T
     shares: Any = row_weights(mean_weights, len(means), None, name)
-    shares *= np.diff(tables.edges)
-    return mean_over_rows(means.__getitem__, len(means), 1, shares)
+    return mean_over_rows(means.__getitem__, len(means), 1, shares * np.diff(tables.edges))
 
 
 def _in_partition(

@@ -81,8 +81,9 @@ def realized_cost(
     taken = costs._actions.encode_small(actions, None, "action")
     truth = costs._classes.encode_small(labels, len(taken))
     shares = row_weights(weights, len(taken), labels, "realized_cost")
+    width = np.intp(len(costs._classes))
     return mean_over_rows(
-        lambda rows: costs._values[taken[rows], truth[rows]], len(taken), 1, shares
+        lambda rows: costs._values.take(taken[rows] * width + truth[rows]), len(taken), 1, shares
     )
 
 

@@ -14,8 +14,4 @@ def sample(d: Distribution[L], *, rng: "np.random.Generator | int | None" = None
     `rng` is a NumPy generator or a seed. A seed gives the same labels in any column order.
     """
     require_kind(d, Distribution, "sample")
-    generator = np.random.default_rng(rng)
-    drawn: list[L] = []
-    for columns in draw_columns(d._values, d._classes.order, generator):
-        drawn += d._classes.decode(columns)
-    return drawn
+    return d._classes.decode(draw_columns(d._values, d._classes.order, np.random.default_rng(rng)))

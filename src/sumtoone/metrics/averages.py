@@ -6,7 +6,7 @@ import numpy as np
 
 from sumtoone.contracts.inputs import Weights, as_weights, require_same_index
 from sumtoone.errors import ContractError
-from sumtoone.numerics.arrays import Floats, Mask, row_blocks
+from sumtoone.numerics.arrays import Floats, Mask, row_blocks, seal
 
 
 def row_weights(weights: Weights | None, rows: int, labels: object, caller: str) -> Floats | None:
@@ -17,7 +17,8 @@ def row_weights(weights: Weights | None, rows: int, labels: object, caller: str)
     if checked is None:
         return None
     require_same_index(labels=labels, weights=weights)
-    return np.asarray(checked / checked.max())
+    most = checked.max()
+    return seal(checked if 1e-30 < most < 1e30 else checked / most)
 
 
 def mean_over_rows(

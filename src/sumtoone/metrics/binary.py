@@ -11,7 +11,7 @@ from sumtoone.metrics.averages import mean_over_rows, row_weights
 from sumtoone.metrics.label_sets import LabelSets, holds_sets, read_label_sets
 from sumtoone.metrics.multilabel import require_scores
 from sumtoone.numerics.arrays import Floats, Indices, Mask, row_sums
-from sumtoone.numerics.links import log_sigmoid
+from sumtoone.numerics.links import log_sigmoid, saturated
 
 
 def binary_log_loss(
@@ -31,12 +31,20 @@ def binary_log_loss(
     if holds_sets(labels, classes):
         truth = read_label_sets(labels, scores._classes, len(scores))
     else:
-        truth = scores._classes.encode(labels, len(scores))
+        truth = scores._classes.encode_small(labels, len(scores))
     shares = row_weights(weights, len(scores), labels, "binary_log_loss")
 
     def losses(rows: slice) -> Floats:
-        log_odds = scores._log_scale(rows)
-        yes = truth[rows] if truth.ndim == 2 else truth[rows, None] == np.arange(classes)
-        return -row_sums(log_sigmoid(np.where(yes, log_odds, -log_odds)))
+        values = scores._values[rows]
+        yes = truth[rows] if truth.ndim == 2 else (np.arange(len(values)), truth[rows])
+        with np.errstate(divide="ignore"):
+            logs = np.log1p(-values)
+            logs[yes] = np.log(values[yes])
+        if scores._exact is not None:
+            against = -scores._exact[rows]
+            against[yes] *= -1
+            lost = saturated(values)
+            logs[lost] = log_sigmoid(against[lost])
+        return -row_sums(logs)
 
     return mean_over_rows(losses, len(scores), classes, shares) / classes

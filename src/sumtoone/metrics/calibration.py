@@ -140,7 +140,7 @@ def binned_top(
 ) -> tuple[Floats, Iterable[tuple[slice, Indices, Floats, Mask]]]:
     """The edges; then, block by block, the rows with each one's bin, confidence and hit."""
     blocks: Iterable[tuple[slice, Floats, Mask]] = (
-        (rows, *top_shares(d._values[rows], evidence.truth[rows], d._classes.order))
+        (rows, *top_shares(d._values[rows], evidence.codes[rows], d._classes.order))
         for rows in row_blocks(len(d), 1)
     )
     if binning == "equal_width":

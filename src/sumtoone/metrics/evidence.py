@@ -25,19 +25,25 @@ class Evidence:
     def __init__(
         self, table: Table[Any], labels: object, weights: Weights | None, caller: str
     ) -> None:
-        self.truth: NDArray[Any]
+        self.codes: NDArray[Any]  # `truth` in as few bytes as will do
         labels = list(labels) if isinstance(labels, Iterator) else labels  # it is read twice
         if isinstance(table, IndependentScores) and holds_sets(labels, len(table._classes)):
-            self.truth = read_label_sets(labels, table._classes, len(table))
+            self.codes = read_label_sets(labels, table._classes, len(table))
         else:
-            self.truth = table._classes.encode(labels, len(table))
-        self.shares = row_weights(weights, len(table), labels, caller)
+            self.codes = table._classes.encode_small(labels, len(table))
+        checked = row_weights(weights, len(table), labels, caller)
+        self.shares = None if checked is None else np.asarray(checked / checked.max())
         self._given = as_weights(weights, len(table))
+
+    @cached_property
+    def truth(self) -> NDArray[Any]:
+        """Each row's column, or its yes/no for each column."""
+        return self.codes if self.codes.ndim == 2 else self.codes.astype(np.intp)
 
     @property
     def weights(self) -> Floats:
         """`shares`, or ones."""
-        return np.broadcast_to(ones(1), len(self.truth)) if self.shares is None else self.shares
+        return np.broadcast_to(ones(1), len(self.codes)) if self.shares is None else self.shares
 
     @cached_property
     def variances(self) -> Floats | None:
@@ -55,9 +61,7 @@ class Evidence:
     @cached_property
     def unit(self) -> float:
         """The weight that a share of 1 stands for."""
-        if self._given is None or self.shares is None:
-            return 1.0
-        return float(self._given.max() / self.shares.max())
+        return 1.0 if self._given is None else float(self._given.max())
 
     @cached_property
     def _repeats(self) -> bool:

@@ -7,13 +7,14 @@ import numpy as np
 from sumtoone.numerics.arrays import BLOCK_CELLS, Floats, Indices, ordered_blocks
 
 _LOWEST = -np.finfo(np.float64).max
+_NARROW = 16
 _MOST_PASSES = 48  # beyond this, sorting a row beats taking its maximum k times
 
 
 def first_largest(block: Floats) -> Indices:
     """`block.argmax(axis=1)`, which along many short rows loses its time to branches."""
     count, width = block.shape
-    if width > 16 or count < 500:
+    if width > _NARROW or count < 500:
         return np.asarray(_unsealed(block).argmax(axis=1))
     by_column = np.ascontiguousarray(block.T)
     marks = (by_column == by_column.max(axis=0)).view(np.uint8)
@@ -32,6 +33,8 @@ def _unsealed(block: Floats) -> Floats:
 
 def top_columns(values: Floats, order: Indices | None) -> Indices:
     """The column of each row's largest value."""
+    if order is None and values.shape[1] > _NARROW and values.flags.c_contiguous:
+        return first_largest(values)  # one pass and no copy, so blocks would gain nothing
     best = np.empty(len(values), np.intp)
     for rows, block in ordered_blocks(values, order, 3 * BLOCK_CELLS // 2):
         best[rows] = first_largest(block)

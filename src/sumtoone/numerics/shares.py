@@ -1,15 +1,17 @@
 """Row kernels for tables whose rows sum to one."""
 
 import math
-from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sumtoone.numerics.arrays import (
     BLOCK_CELLS,
     TINY,
     Floats,
     Indices,
+    ones,
     ordered_blocks,
     row_blocks,
     row_sums,
@@ -39,15 +41,15 @@ def squared_errors(block: Floats, truth: Indices) -> Floats:
     return row_sums(errors)
 
 
-def draw_columns(
-    values: Floats, order: Indices | None, rng: "np.random.Generator"
-) -> Iterator[Indices]:
-    """Draw a column for each row, block by block. Columns are walked in `order`, so that a seed
-    fixes the labels."""
+def draw_columns(values: Floats, order: Indices | None, rng: "np.random.Generator") -> Indices:
+    """Draw a column for each row, in as few bytes as will do. Columns are walked in `order`, so
+    that a seed fixes the labels."""
     narrow = values.shape[1] <= _ONE_STAGE
-    for _, block in ordered_blocks(values, order, (2 if narrow else 8) * BLOCK_CELLS):
+    result: NDArray[Any] = np.empty(len(values), np.uint8 if values.shape[1] <= 256 else np.intp)
+    for rows, block in ordered_blocks(values, order, (2 if narrow else 8) * BLOCK_CELLS):
         drawn = _invert(block, rng.random(len(block))) if narrow else _draw_by_groups(block, rng)
-        yield drawn if order is None else order.take(drawn)
+        result[rows] = drawn if order is None else order.take(drawn)
+    return result
 
 
 def _draw_by_groups(block: Floats, rng: "np.random.Generator") -> Indices:
@@ -56,11 +58,11 @@ def _draw_by_groups(block: Floats, rng: "np.random.Generator") -> Indices:
     size = math.isqrt(width) if width <= 256 else 2 * math.isqrt(width)
     starts, within = np.arange(0, width, size), np.arange(size)[:, None]
     if width <= 256:
-        totals = (np.equal.outer(starts, np.arange(width) // size * size) @ block.T).T
+        totals = np.array([part @ ones(part.shape[1]) for part in np.hsplit(block, starts[1:])]).T
     else:
         totals = np.add.reduceat(block, starts, axis=1)
     first, second = rng.random((count, 2)).T
-    start = size * _invert(totals, first)
+    start = starts.take(_invert(totals, first))
     group = block.take(within + (start + np.arange(0, block.size, width)), mode="clip")
     group[width - starts[-1] :] *= start != starts[-1]  # the last group may be short
     return start + _invert(group.T, second)
@@ -74,5 +76,5 @@ def _invert(block: Floats, uniform: Floats) -> Indices:
     running = block.T.copy()
     for column in range(1, len(running)):
         running[column] += running[column - 1]
-    passed = running <= uniform * running[-1]
-    return np.asarray(passed.view(np.uint8).sum(axis=0, dtype=np.uint8), np.intp)
+    passed = running[:-1] <= uniform * running[-1]
+    return np.asarray(passed.view(np.uint8).sum(axis=0, dtype=np.uint8))
