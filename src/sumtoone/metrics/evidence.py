@@ -32,7 +32,9 @@ class Evidence:
         else:
             self.codes = table._classes.encode_small(labels, len(table))
         checked = row_weights(weights, len(table), labels, caller)
-        self.shares = None if checked is None else np.asarray(checked / checked.max())
+        self.shares: Floats | None = (
+            None if checked is None else np.asarray(checked / checked.max())
+        )
         self._given = as_weights(weights, len(table))
 
     @cached_property
