@@ -40,9 +40,8 @@ def objective(coefficients, intercepts, X, y):
 def fastest_peer(X, y, optimum, limit):
     """The quickest solver that gets there. If none does within `limit` seconds, a lower bound."""
     solvers = ["newton-cg", "lbfgs"]
-    if (
-        X.shape[1] * (y.max() + 1) <= 3000
-    ):  # beyond this one step takes longer than the others' fits
+    # Beyond this size, one of its steps takes longer than the others' whole fits.
+    if X.shape[1] * (y.max() + 1) <= 3000:
         solvers.insert(0, "newton-cholesky")
     best, bounds = None, []
     for solver in solvers:

@@ -6,6 +6,7 @@ Classes are 0 to K - 1 unless a row says otherwise. Where we return a list, so m
 import enum
 import importlib.util
 import sys
+from functools import partial
 
 import numpy as np
 from scipy import special, stats
@@ -186,6 +187,23 @@ def measure(ours, peers):
     return mine, *min(zip(close, times, strict=True), key=lambda pair: pair[1])
 
 
+def floors():
+    """What no kernel in NumPy can avoid, to set beside the times above."""
+    times = {}
+    for n, k in SHAPES[2:]:
+        z = np.random.default_rng(1).normal(size=(n, k))
+        calls = {
+            "read the table once": z.max,
+            "copy it": z.copy,
+            "exp into a new array": partial(np.exp, z),
+        }
+        for name, took in zip(calls, race(*calls.values(), seconds=0.2), strict=True):
+            times.setdefault(name, []).append(duration(took))
+    heading("Floors", "step", *(f"{n:,} x {k:,}" for n, k in SHAPES[2:]))
+    for name, cells in times.items():
+        row(name, *cells)
+
+
 def main(only=()):
     ratios, memory = {}, {}
     for n, k in SHAPES:
@@ -207,6 +225,7 @@ def main(only=()):
         heading(title, "operation", *shapes)
         for name, cells in table.items():
             row(name, *cells)
+    floors()
 
 
 if __name__ == "__main__":

@@ -75,10 +75,8 @@ def time_saga(problem, best, cap):
         if seconds >= cap:
             return seconds, objective / best - 1
         # Time is about proportional to passes: a cheap search doubles, a dear one jumps to the cap.
-        failed, passes = (
-            passes,
-            int(passes * (2 if cap <= 1 > 8 * seconds else 1.15 * cap / seconds)) + 1,
-        )
+        growth = 2 if cap <= 1 and 8 * seconds < 1 else 1.15 * cap / seconds
+        failed, passes = passes, int(passes * growth) + 1
         seconds, objective = timed(problem, lambda passes=passes: problem.saga(passes))
     while passes - failed > max(0.15 * passes, 1):
         middle = (passes + failed) // 2
