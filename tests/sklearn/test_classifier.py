@@ -1,16 +1,18 @@
+from enum import IntEnum, StrEnum
+
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 from scipy.sparse import csc_matrix
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, cross_val_predict
+from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from sumtoone import L2, ContractError, SoftmaxRegression, WrongKindError
-from sumtoone.sklearn import SoftmaxClassifier
+from sumtoone.sklearn import SoftmaxClassifier, distribution_model
 from tests.support.fixtures import LEVELS, Color, blobs, three
 
 X, Y = blobs(90)
@@ -84,3 +86,23 @@ def test_bad_labels_are_refused_by_name(y, message):
 def test_a_penalty_by_name_is_refused_with_the_remedy():
     with pytest.raises(WrongKindError, match=r"must be L2\(\)"):
         SoftmaxClassifier("l2").fit(X, Y)
+
+
+@pytest.mark.parametrize("scoring", ["neg_log_loss", "accuracy"])
+@pytest.mark.parametrize(
+    "kind", [StrEnum("S", "low mid high"), IntEnum("I", {"a": 3, "b": 1, "c": 2})]
+)
+def test_an_enum_that_is_not_in_sorted_order_scores_as_its_codes_do(kind, scoring):
+    def score(y):
+        return cross_val_score(SoftmaxClassifier(L2(0.1)), X, y, scoring=scoring, cv=2)
+
+    assert score([list(kind)[k] for k in Y]) == pytest.approx(score(Y), rel=1e-4)
+
+
+def test_distribution_model_gives_such_an_enum_back():
+    kind = IntEnum("I", {"a": 2, "b": 0, "c": 1})
+    y = [list(kind)[k] for k in Y]
+    d = distribution_model(SoftmaxClassifier(L2(0.1)).fit(X, y), classes=kind).predict(X)
+    expected = SoftmaxRegression(L2(0.1)).fit(X, y).predict(X)
+    assert {type(label) for label in d.classes} == {kind}
+    assert d.reorder(kind).values == pytest.approx(expected.values, abs=1e-5)

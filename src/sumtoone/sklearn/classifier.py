@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from sumtoone.contracts.distribution import Distribution
 from sumtoone.contracts.inputs import Weights, is_frame, is_tensor, require_same_index
 from sumtoone.contracts.kinds import refuse_prediction
-from sumtoone.contracts.labels import Labels
+from sumtoone.contracts.labels import Labels, as_column
 from sumtoone.errors import ContractError
 from sumtoone.linear.features import Features
 from sumtoone.linear.folds import Folds
@@ -42,7 +42,8 @@ class SoftmaxClassifier(ClassifierMixin, BaseEstimator):
 
     Attributes:
         model_: The fitted `SoftmaxModel`.
-        classes_: The label of each column of `predict_proba`.
+        classes_: The label of each column of `predict_proba`. As in scikit-learn, the members of
+            an `IntEnum` or a `StrEnum` become their values.
         coef_: A row for each class, even when there are only two.
         intercept_: One for each class.
     """
@@ -82,7 +83,7 @@ class SoftmaxClassifier(ClassifierMixin, BaseEstimator):
         # One grid may hold penalties with and without a strength.
         chooses = learner.penalty is not None and learner.penalty.strength is None
         folds = self.cv if chooses else None
-        model = learner.fit(self._checked(X), y, weights=sample_weight, folds=folds)
+        model = learner.fit(self._checked(X), _by_value(y), weights=sample_weight, folds=folds)
         self.model_, self.coef_, self.intercept_ = model, model.coefficients, model.intercepts
         self.classes_ = np.array(
             model.classes, object if isinstance(model.classes[0], Enum) else None
@@ -135,6 +136,14 @@ class SoftmaxClassifier(ClassifierMixin, BaseEstimator):
             return validate_data(
                 self, X, reset=not fitted, accept_sparse=True, ensure_all_finite=False
             )
+
+
+def _by_value(y: object) -> Any:
+    """Scorers take the columns to be sorted by value, which an Enum's own order need not be."""
+    labels = as_column(y)
+    if len(labels) and isinstance(labels[0], Enum) and isinstance(labels[0], int | str):
+        return [label.value if isinstance(label, Enum) else label for label in labels]
+    return labels
 
 
 @contextmanager
