@@ -1,7 +1,7 @@
 """Data frames in and out, through narwhals, which is imported only when one turns up."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, Protocol, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, get_args
 
 import numpy as np
 
@@ -11,7 +11,12 @@ from sumtoone.contracts.kinds import refuse_prediction
 from sumtoone.contracts.labels import label_text, show_label, show_labels
 from sumtoone.errors import ContractError, WrongKindError
 
+if TYPE_CHECKING:
+    import narwhals as nw
+
 Backend: TypeAlias = Literal["pandas", "polars", "pyarrow"]
+# What pandas' index is called after CSV (by pandas, then by the others) and after Parquet.
+_INDEX_HEADERS = ("Unnamed: 0", "", "__index_level_0__")
 
 
 class Frame(Protocol):
@@ -23,15 +28,13 @@ class Frame(Protocol):
     def shape(self) -> tuple[int, ...]: ...
 
 
-def read_frame(
-    frame: Any, caller: str, wanted: Sequence[str] | None = None
-) -> tuple[list[object], Numbers]:
-    """The column names of a frame, and its numbers. `wanted` picks columns by their text."""
+def open_frame(frame: Any, caller: str) -> "nw.DataFrame[Any]":
+    """An eager frame whose columns can be told apart by name."""
     import narwhals as nw
 
     refuse_prediction(frame, caller)
     try:
-        table = nw.from_native(frame, eager_only=True)
+        table: nw.DataFrame[Any] = nw.from_native(frame, eager_only=True)
     except TypeError:
         advice = " Collect a lazy frame first." if is_frame(frame) else ""
         raise WrongKindError(
@@ -39,15 +42,35 @@ def read_frame(
         ) from None
     except nw.exceptions.DuplicateError as error:
         raise ContractError(f"Give each column its own name. {error}") from None
+    return table
+
+
+def pick_columns(
+    table: "nw.DataFrame[Any]", wanted: Sequence[str], names: Sequence[str] | None = None
+) -> "nw.DataFrame[Any]":
+    """The `wanted` columns, in that order. `names` says what each is called, if not its header."""
+    names = _header_texts(table.columns) if names is None else names
+    if list(names) == list(wanted):
+        return table
+    places = {name: place for place, name in enumerate(names)}
+    if missing := [name for name in wanted if name not in places]:
+        raise ContractError(
+            f"The frame lacks the column {show_labels(missing)}; it has "
+            f"{show_labels(table.columns)}. Columns are matched by name: add or rename it."
+        )
+    return table[:, [places[name] for name in wanted]]
+
+
+def read_frame(
+    frame: Any, caller: str, wanted: Sequence[str] | None = None
+) -> tuple[list[object], Numbers]:
+    """The column names of a frame, and its numbers. `wanted` picks columns by their text."""
+    import narwhals as nw
+
+    table = open_frame(frame, caller)
     names: list[object] = list(table.columns)
     if wanted is not None and list(wanted) != names:
-        places = {label_text(name): place for place, name in enumerate(names)}
-        if missing := [name for name in wanted if name not in places]:
-            raise ContractError(
-                f"The frame lacks the column {show_labels(missing)}; it has {show_labels(names)}. "
-                "Columns are matched by name: add or rename it."
-            )
-        table = table[:, [places[name] for name in wanted]]
+        table = pick_columns(table, wanted)
         names = list(table.columns)
     dtypes = table.schema.dtypes()
     for name, dtype in zip(names, dtypes, strict=True):
@@ -76,10 +99,22 @@ def read_predictions(
     """The numbers of a frame with a column for each class, and those classes."""
     names, values = read_frame(frame, caller)
     if classes is None:
+        for name in names:
+            if (
+                str(name) in _INDEX_HEADERS
+                and open_frame(frame, caller).schema[str(name)].is_integer()
+            ):
+                raise ContractError(
+                    f"Column {name!r} looks like row numbers that were saved with the frame: drop "
+                    "it, or pass classes= if it is a class."
+                )
         return values, Classes(names).labels
     wanted = Classes(classes).labels
-    headers = Classes([label_text(label) for label in wanted])
-    columns = headers.columns_in(Classes([label_text(name) for name in names]), "the frame")
+    headers = _header_texts(wanted)
+    spellings = {_other_spelling(label): text for label, text in zip(wanted, headers, strict=True)}
+    spellings |= dict(zip(headers, headers, strict=True))
+    found = [spellings.get(text, text) for text in map(label_text, names)]
+    columns = Classes(headers).columns_in(Classes(found), "the frame")
     return values if columns is None else values[:, columns], wanted
 
 
@@ -90,5 +125,20 @@ def make_frame(columns: Mapping[Any, object], backend: Backend) -> Any:
     if backend not in get_args(Backend):
         raise ContractError(f"backend must be 'pandas', 'polars' or 'pyarrow', not {backend!r}.")
     if backend != "pandas":
-        columns = {label_text(name): column for name, column in columns.items()}
+        columns = dict(zip(_header_texts(columns), columns.values(), strict=True))
     return nw.from_dict(columns, backend=backend).to_native()
+
+
+def _header_texts(labels: Iterable[object]) -> list[str]:
+    by_text: dict[str, object] = {}
+    for label in labels:
+        if (first := by_text.setdefault(label_text(label), label)) is not label:
+            raise ContractError(f"{show_labels([first, label])} look alike as headers: rename one.")
+    return list(by_text)
+
+
+def _other_spelling(label: object) -> str:
+    """As CSV may have it: "Color.RED" from pandas, "true" from polars, "1.0" from float labels."""
+    if isinstance(label, bool):
+        return str(label).lower()
+    return f"{label}.0" if type(label) is int else str(label)

@@ -7,9 +7,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from sumtoone.contracts.display import counted
+from sumtoone.contracts.frames import open_frame, pick_columns
 from sumtoone.contracts.inputs import Series, is_frame, to_array
 from sumtoone.contracts.kinds import refuse_prediction
-from sumtoone.contracts.labels import label_text, show_labels
+from sumtoone.contracts.labels import label_text
 from sumtoone.errors import ContractError, WrongKindError
 from sumtoone.linear.features import FeatureMatrix, Features, read_features, require_finite
 from sumtoone.numerics.arrays import Indices, Mask, row_blocks, take_rows
@@ -39,9 +40,7 @@ class Inputs:
             return Inputs(FeatureMatrix(take_rows(self.X.cells, rows), self.X.names), self.names)
         if not is_frame(self.X):
             return Inputs(self.X[rows], self.names)
-        import narwhals as nw
-
-        return Inputs(nw.from_native(self.X, eager_only=True)[rows].to_native(), self.names)
+        return Inputs(open_frame(self.X, "fit")[rows].to_native(), self.names)
 
     def require_finite(self, live: Mask) -> None:
         """Refuse bad numbers up front, while rows still have the numbers that the user knows."""
@@ -67,7 +66,7 @@ def read_inputs(
         features = read_features(X, caller, names, width)
         return Inputs(features if linear else features.cells, features.names)
     refuse_prediction(X, caller)
-    inputs = _read_frame(X, names) if is_frame(X) else Inputs(_read_array(X, caller), None)
+    inputs = _read_frame(X, caller, names) if is_frame(X) else Inputs(_read_array(X, caller), None)
     if inputs.count and width not in (None, inputs.width):
         raise ContractError(
             f"X has shape {inputs.X.shape}, but the model was fitted on "
@@ -88,17 +87,7 @@ def _read_array(X: Any, caller: str) -> Any:
     return np.array(X, object) if array.dtype.kind == "U" else array
 
 
-def _read_frame(X: Any, names: tuple[str, ...] | None) -> Inputs:
-    import narwhals as nw
-
-    frame = nw.from_native(X, eager_only=True)
-    found = tuple(map(label_text, frame.columns))
-    if names is None or names == found:
-        return Inputs(X, found)
-    places = {name: place for place, name in enumerate(found)}
-    if missing := [name for name in names if name not in places]:
-        raise ContractError(
-            f"The frame lacks the column {show_labels(missing)}; it has {show_labels(found)}. "
-            "Columns are matched by name: add or rename it."
-        )
-    return Inputs(frame[:, [places[name] for name in names]].to_native(), names)
+def _read_frame(X: Any, caller: str, names: tuple[str, ...] | None) -> Inputs:
+    frame = open_frame(X, caller)
+    names = tuple(map(label_text, frame.columns)) if names is None else names
+    return Inputs(pick_columns(frame, names).to_native(), names)

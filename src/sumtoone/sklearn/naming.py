@@ -5,6 +5,7 @@ from enum import EnumType
 from typing import Any
 
 from sumtoone.contracts.classes import Classes
+from sumtoone.contracts.frames import open_frame, pick_columns
 from sumtoone.contracts.inputs import is_frame
 from sumtoone.contracts.labels import label_text, show_label, show_labels
 from sumtoone.errors import ContractError
@@ -47,21 +48,9 @@ def in_fitted_order(X: Any, names: tuple[str, ...] | None) -> Any:
     """A frame with just the columns `names`, in that order, and its cells as they were."""
     if names is None or not is_frame(X):
         return X
-    import narwhals as nw
-
-    try:
-        frame = nw.from_native(X, eager_only=True)
-    except (TypeError, nw.exceptions.DuplicateError) as error:
-        raise ContractError(f"X must be an eager frame with distinct columns. {error}") from None
+    frame = open_frame(X, "predict")
     found = [str(name) for name in frame.columns]
-    if tuple(found) == names:
-        return X
-    # LightGBM remembers a name with underscores for its spaces.
-    places = {name.replace(" ", "_"): place for place, name in enumerate(found)}
-    places |= {name: place for place, name in enumerate(found)}
-    if missing := [name for name in names if name not in places]:
-        raise ContractError(
-            f"The frame lacks the column {show_labels(missing)}; it has {show_labels(found)}. "
-            "Columns are matched by name: add or rename it."
-        )
-    return frame[:, [places[name] for name in names]].to_native()
+    if unmatched := set(names).difference(found):
+        # LightGBM remembers a name with underscores for its spaces.
+        found = [own if (own := x.replace(" ", "_")) in unmatched else x for x in found]
+    return pick_columns(frame, names, found).to_native()
