@@ -44,9 +44,9 @@ def preview(
     row_name: Callable[[int], str] = str,
     totals: bool = False,
 ) -> str:
-    """A title over the corners of a table of numbers."""
+    """A title over the corners of a table of numbers, whose columns are labels or pairs."""
     shown = _ends(len(columns), 8)
-    lines = [["", *(_GAP if k is None else _shorten(label_name(columns[k])) for k in shown)]]
+    lines = [["", *(_GAP if k is None else _header(columns[k]) for k in shown)]]
     lines[0] += ["| total"] * totals
     for i in _ends(len(values), 10):
         if i is None:
@@ -63,5 +63,8 @@ def _ends(count: int, most: int) -> list[int | None]:
     return [*range(most // 2), None, *range(count - most // 2 + 1, count)]
 
 
-def _shorten(name: str) -> str:
+def _header(column: object) -> str:
+    if isinstance(column, tuple):
+        return " vs ".join(map(_header, column))
+    name = label_name(column)
     return name if len(name) <= 20 else f"{name[:10]}~{name[-9:]}"

@@ -7,7 +7,7 @@ from typing import Any, NoReturn, Self, TypeAlias, TypeVar, final
 import numpy as np
 
 from sumtoone.contracts.classes import Classes
-from sumtoone.contracts.display import counted, label_name, preview
+from sumtoone.contracts.display import counted, preview
 from sumtoone.contracts.inputs import Matrix, as_numbers, is_frame, whole_number
 from sumtoone.contracts.labels import L, label_text, show_label
 from sumtoone.contracts.table import Selection, Table
@@ -148,7 +148,13 @@ class PairwiseScores(Table[L], Wired):
         return dict(zip(headers, self._values.T.copy(), strict=True))
 
     def __getitem__(self, rows: Selection) -> "PairwiseScores[L]":
-        return self._select(rows)
+        try:
+            return self._select(rows)
+        except WrongKindError:
+            raise WrongKindError(
+                "Rows of PairwiseScores are chosen by a slice, a mask or a list of row numbers, "
+                f"not {rows!r}. For one pair use .pair(first, second); for the array, .values."
+            ) from None
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, PairwiseScores):
@@ -181,8 +187,7 @@ class PairwiseScores(Table[L], Wired):
     def __repr__(self) -> str:
         size = f"{counted(len(self), 'row')} x {counted(self._values.shape[1], 'pair')}"
         title = f"PairwiseScores: {size} of {counted(len(self._classes), 'class')}"
-        names = combinations(map(label_name, self.classes), 2)
-        return preview(title, self._values, [" vs ".join(pair) for pair in names])
+        return preview(title, self._values, self.pairs)
 
 
 def _read(values: object, classes: Classes[Any], caller: str) -> Floats:
