@@ -183,10 +183,13 @@ class TableForm(Form):
         layout = partial(_layout, self)
 
         def one_row(names: Any, row: Any) -> Any:
-            row = floats(row)
+            floats(row)
+            # Pydantic takes anything with __float__. The total's type shows up the impostors.
+            if type(total := sum(row, 0.0)) is not float:
+                raise TypeError
             classes, shape, pack, low, high = layout(*names)
             values = array(shape, _FLOAT64, pack(*row))  # over bytes, so read-only for good
-            if not low <= sum(row) <= high:
+            if not low <= total <= high:
                 values = seal(unit_rows(values, classes, DEFAULT_TOLERANCE))
             table = new(cls)
             _set_values(table, values)
