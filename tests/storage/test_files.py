@@ -279,3 +279,28 @@ class TestWriting:
             tracemalloc.stop()
         assert saving < 0.2 * table.values.nbytes
         assert loading < 2.1 * table.values.nbytes
+
+
+@pytest.mark.parametrize(
+    ("learner", "calibrator", "table"),
+    [
+        (s.OneVsRest, s.PlattScaling, s.IndependentScores),
+        (s.OneVsOne, s.IsotonicCalibration, s.PairwiseScores),
+        (s.OneVsRest, s.JointCalibration, s.Distribution),
+    ],
+)
+def test_the_table_that_a_type_promises_is_checked(learner, calibrator, table, path):
+    X, y = blobs()
+    both = s.Calibrated(learner(s.BinaryLogistic(s.L2(0.1))), calibrator())
+    model = both.fit(X, y)
+    assert type(again(model, path, s.CalibratedModel[int, table[int]]).predict(X)) is table
+    assert again(both, path, s.Calibrated[table]) == both
+    for other in {s.IndependentScores, s.PairwiseScores, s.Distribution} - {table}:
+        for thing, kind in [
+            (model, s.CalibratedModel[int, other[int]]),
+            (both, s.Calibrated[other]),
+        ]:
+            with pytest.raises(
+                WrongKindError, match=f"gives {table.__name__}, not {other.__name__}"
+            ):
+                again(thing, path, kind)

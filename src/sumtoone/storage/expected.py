@@ -4,11 +4,16 @@ from collections.abc import Hashable, Iterator
 from enum import Enum, Flag
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
+from sumtoone.calibration import Calibrated, IsotonicCalibration, PlattScaling
+from sumtoone.calibration.columns import FittedColumns
+from sumtoone.contracts import Distribution, IndependentScores, PairwiseScores
 from sumtoone.contracts.labels import show_label
 from sumtoone.contracts.rows import Row
+from sumtoone.contracts.table import Table
 from sumtoone.contracts.wire.labels import union_members
 from sumtoone.decisions import Costs
 from sumtoone.errors import WrongKindError
+from sumtoone.reductions import OneVsOne
 from sumtoone.storage.kinds import NAMES
 
 
@@ -68,6 +73,25 @@ class Expected:
                         f"its label {show_label(label)} is of type {type(label).__name__}, not "
                         f"{wanted}. Name the label type that it was saved with."
                     )
+
+    def check_table(self, thing: object) -> None:
+        """Refuse a thing that does not give the table named, as in `Calibrated[Distribution]`."""
+        for named in (get_origin(argument) or argument for argument in self._arguments):
+            is_table = isinstance(named, type) and issubclass(named, Table)
+            if is_table and named is not (found := _table_from(thing)):
+                raise WrongKindError(
+                    f"its {self.kind.__name__} gives {found.__name__}, not {named.__name__}. "
+                    "Name the table that it was saved with."
+                )
+
+
+def _table_from(thing: object) -> type:
+    calibrator = getattr(thing, "calibrator", thing)
+    if isinstance(calibrator, FittedColumns):
+        return PairwiseScores if calibrator.pairwise else IndependentScores
+    if isinstance(thing, Calibrated) and isinstance(calibrator, PlattScaling | IsotonicCalibration):
+        return PairwiseScores if isinstance(thing.learner, OneVsOne) else IndependentScores
+    return Distribution
 
 
 def stored_value(member: Enum) -> object:

@@ -41,6 +41,7 @@ def load(path: str | os.PathLike[str], kind: type[_T]) -> _T:
     try:
         thing = decode(*read_file(source), expected)
         expected.check_labels(thing)
+        expected.check_table(thing)
     except (ContractError, WrongKindError) as error:
         raise type(error)(f"Cannot load {source}: {error}") from error.__cause__
     return cast("_T", thing)
