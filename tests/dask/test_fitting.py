@@ -149,6 +149,21 @@ def test_a_missing_value_is_named_by_its_row_in_the_whole():
         sd.fit(RIDGE, da.from_array(X, (50, -1)), y)
 
 
+def test_a_missing_value_in_a_frame_says_where_its_partition_begins():
+    X, y = blobs()
+    X[101, 2] = np.nan
+    frame = dd.from_pandas(pd.DataFrame(X, columns=list("abcd")), chunksize=50)
+    with pytest.raises(s.ContractError, match=r"rows from 100, .* Column 'c' .* in row 1:"):
+        sd.fit(RIDGE, frame, y)
+
+
+def test_groups_must_share_the_frames_index():
+    X, y = blobs()
+    frame, groups = dd.from_pandas(pd.DataFrame(X), 2), pd.Series(np.arange(len(y)) % 7)
+    with pytest.raises(s.ContractError, match="X and groups have different pandas indexes"):
+        sd.fit(s.SoftmaxRegression(), frame, y, folds=GroupKFold(3), groups=groups[::-1])
+
+
 def test_wrong_arguments_point_to_the_right_call():
     X, y = blobs()
     lazy = da.from_array(X)

@@ -81,7 +81,7 @@ def fit(
     index = X[[]] if is_frame(X) else None
     y, given, groups, index = compute([y, weights, groups, index])
     targets = read_targets(y, given, rows)
-    require_same_index(X=index, y=y, weights=given)
+    require_same_index(X=index, y=y, weights=given, groups=groups)
     width, stored = len(X.columns) if is_frame(X) else int(X.shape[1]), None
     size = rows * width * (8 if is_frame(X) else X.dtype.itemsize)
     if hasattr(X._meta, "tocsr"):

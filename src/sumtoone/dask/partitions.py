@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, pairwise
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 import dask
 import dask.array
@@ -13,6 +13,7 @@ from dask.delayed import Delayed, delayed
 
 from sumtoone.errors import ContractError, SumToOneError, WrongKindError
 
+_T = TypeVar("_T")
 _dask: Any = dask  # its functions have no annotations
 
 
@@ -81,10 +82,11 @@ class Partitions:
         """`function` of each partition, and of its counterpart in each of `others`."""
         shared = constant(function)
         rows = zip(self.edges, self.parts, *others, strict=False)
-        return Partitions([later(_call, shared, *row) for row in rows], self.edges)
+        return Partitions([later(from_row, shared, *row) for row in rows], self.edges)
 
 
-def _call(function: Callable[..., object], start: int, *parts: object) -> object:
+def from_row(function: Callable[..., _T], start: int, *parts: object) -> _T:
+    """`function(*parts)`, whose errors say that their row numbers count from `start`."""
     try:
         return function(*parts)
     except SumToOneError as error:

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sumtoone.dask.blocks import DaskBlocks
-from sumtoone.dask.partitions import Partitions, later, persist, send
+from sumtoone.dask.partitions import Partitions, from_row, later, persist, send
 from sumtoone.errors import ContractError
 from sumtoone.linear.design import Source, cut
 from sumtoone.linear.features import read_features
@@ -48,7 +48,7 @@ def cut_partitions(
     for place, plans in owned.items():
         end = plans[-1].stop
         borrowed = [
-            later(partial(_head, end - X.edges[other]), X.parts[other])
+            later(partial(_head, X.edges[other], end), X.parts[other])
             for other in range(place + 1, bisect_right(X.edges, end - 1))
         ]
         spans = [(plan.start, plan.stop) for plan in plans]
@@ -87,16 +87,16 @@ def _plan_blocks(count: int, width: int, stored: int | None, targets: Targets) -
         yield _Plan(number, start, stop, source.chosen, truth, weights)
 
 
-def _head(count: int, part: Any) -> Any:
-    cells = read_features(part, "fit").cells
-    return cells[:count].copy()  # a view would keep the whole partition in memory
+def _head(start: int, end: int, part: Any) -> Any:
+    cells = from_row(read_features, start, part, "fit").cells
+    return cells[: end - start].copy()  # a view would keep the whole partition in memory
 
 
 def _gather(
     start: int, stop: int, spans: Sequence[tuple[int, int]], part: object, *borrowed: Any
 ) -> list[Any]:
     """The cells of each block that starts in this partition."""
-    cells = read_features(part, "fit").cells
+    cells = from_row(read_features, start, part, "fit").cells
     if cells.shape[0] != stop - start:
         raise ContractError(
             f"The partition of X at row {start} should have {stop - start} rows, but has "
