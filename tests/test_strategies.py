@@ -190,3 +190,9 @@ print(sorted(find(st.from_type(Distribution[bool]), lambda d: True).classes))
         text=True,
     )
     assert result.stdout.strip() == "[False, True]", result.stderr
+
+
+def test_without_hypothesis_the_import_names_the_extra():
+    script = "import sys; sys.modules['hypothesis'] = None; import sumtoone.strategies"
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "pip install 'sumtoone[hypothesis]'" in result.stderr.splitlines()[-1]

@@ -1,12 +1,11 @@
 """Fits, predictions and mean metrics for Dask arrays and frames, which are never collected."""
 
 try:
-    import dask.array
     import distributed  # noqa: F401
-except ImportError as error:
-    raise ImportError("sumtoone.dask needs Dask: pip install 'sumtoone[dask]'") from error
-else:
-    del dask
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        "sumtoone.dask needs Dask: pip install 'sumtoone[dask]'.", name=error.name
+    ) from error
 
 from sumtoone.dask.fitting import fit
 from sumtoone.dask.metrics import accuracy, binary_log_loss, brier_score, log_loss, top_k_accuracy

@@ -9,7 +9,12 @@ from functools import partial
 from operator import itemgetter
 from typing import Any, TypeAlias, TypeVar, get_args, get_origin, overload
 
-from hypothesis import strategies as st
+try:
+    from hypothesis import strategies as st
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        "sumtoone.strategies needs Hypothesis: pip install 'sumtoone[hypothesis]'.", name=error.name
+    ) from error
 
 from sumtoone.contracts import (
     Distribution,
