@@ -235,6 +235,9 @@ class Calibrated(Record, Generic[Kind]):
     ) -> CalibratedModel[Any, Kind]:
         """Split the rows at random, and fit a new model.
 
+        Rows that come in groups or in time order would leak across a random split: split those
+        yourself, and fit the learner and the calibrator apart.
+
         Args:
             X: Whatever the learner takes.
             y: One label for each row or, for `MultiLabel`, a set of them.

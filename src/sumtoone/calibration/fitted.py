@@ -30,8 +30,7 @@ class FittedCalibrator(Record, Generic[L]):
     def __post_init__(self) -> None:
         if not isinstance(self.report, CalibrationReport):
             raise ContractError("A fitted calibrator needs a CalibrationReport.")
-        classes = Classes(self.classes)
-        self._settle(classes=classes.labels, _classes=classes)
+        self._settle(classes=self._classes.labels)
 
     @cached_property
     def _classes(self) -> Classes[L]:
