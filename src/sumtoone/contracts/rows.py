@@ -1,8 +1,7 @@
 """One row of a table, as a read-only mapping from class to number."""
 
-import sys
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -43,12 +42,19 @@ class Row(Prediction, Wired, Mapping[L, float]):
         return self._table.top()[0]
 
     def __getitem__(self, label: L) -> float:
-        if type(label) is str and label == "kind" and _pydantic_is_asking():
-            return self.kind  # type: ignore[return-value]
         try:
             return self._table._values.item(self._table._classes.position(label))
         except ContractError:
             raise KeyError(label) from None
+
+    if not TYPE_CHECKING:
+
+        def get(self, key, default=None):
+            # A discriminated union takes a Mapping's tag from get("kind", PydanticUndefined),
+            # never from the attribute. For every other caller that key is a class, or absent.
+            if type(default).__name__ == "PydanticUndefinedType" and key == "kind":
+                return self.kind
+            return super().get(key, default)
 
     def __iter__(self) -> Iterator[L]:
         return iter(self._table.classes)
@@ -76,17 +82,6 @@ class Row(Prediction, Wired, Mapping[L, float]):
 
 
 _set_table = vars(Row)["_table"].__set__
-
-
-def _pydantic_is_asking() -> bool:
-    """A discriminated union takes a Mapping's tag from row["kind"], never from the attribute.
-
-    For every other caller that key is a class, or absent.
-    """
-    caller = sys._getframe(2)
-    if caller.f_code is Mapping.get.__code__:
-        caller = caller.f_back or caller
-    return str(caller.f_globals.get("__name__")).startswith("pydantic.")
 
 
 def stack_rows(
