@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sumtoone import ContractError, Distribution, WrongKindError, log_loss
+from sumtoone import ContractError, Distribution, IndependentScores, WrongKindError, log_loss
 from tests.support.fixtures import LEVELS, P3
 
 
@@ -33,3 +33,24 @@ def test_arguments_in_the_order_of_scikit_learn(labels):
 def test_a_frame_is_pointed_to_from_frame():
     with pytest.raises(WrongKindError, match=r"Distribution\.from_frame"):
         log_loss(pd.DataFrame(P3, columns=LEVELS), LEVELS)
+
+
+@pytest.mark.parametrize("kind", [Distribution, IndependentScores])
+def test_an_id_or_label_column_is_named(kind):
+    frame = pd.DataFrame(P3, columns=LEVELS).assign(id=[1000, 1001, 1002])
+    with pytest.raises(ContractError, match="Column 'id' looks like row numbers, ids or labels"):
+        kind.from_frame(frame)
+    with pytest.raises(ContractError, match=r"extra 'id', 'label'.*Drop the extra ones"):
+        kind.from_frame(frame.assign(label=list(LEVELS)), classes=LEVELS)
+
+
+def test_a_list_of_series_is_not_read_by_position():
+    with pytest.raises(WrongKindError, match="make a frame of them"):
+        Distribution([pd.Series({"b": 0.9, "a": 0.1})], ["a", "b"])
+
+
+def test_a_wide_table_shows_each_rows_top_class():
+    names = [f"a rather long name {k:02}" for k in range(77)]
+    lines = repr(Distribution(np.eye(77)[[40]], names)).splitlines()
+    assert lines[-1].endswith("g name 40     1.0000")
+    assert max(map(len, lines)) < 110

@@ -169,7 +169,7 @@ def test_the_repr_is_a_small_table():
     )
     large = repr(Distribution(np.full((1000, 50), 0.02), range(50))).splitlines()
     assert large[0] == "Distribution: 1,000 rows x 50 classes"
-    assert large[1].split() == ["0", "1", "2", "3", "...", "47", "48", "49"]
+    assert large[1].split() == ["0", "1", "2", "3", "...", "47", "48", "49", "top", "its", "value"]
     assert [line.split()[0] for line in large[2:]] == [*"01234", "...", *map(str, range(996, 1000))]
 
 

@@ -302,3 +302,14 @@ class TestCompare:
             evaluate(d, y).compare(evaluate(Distribution(P3, LEVELS), LEVELS))
         with pytest.raises(WrongKindError, match="evaluate"):
             evaluate(d, y).compare(d)
+
+
+@pytest.mark.parametrize(
+    ("top", "finding"),
+    [(0.95, "overconfident: 95.0%"), (0.55, "underconfident: 55.0%"), (0.75, None)],
+)
+def test_plain_miscalibration_is_put_into_words(top, finding):
+    d = st.Distribution([[top, 1 - top], [1 - top, top]] * 400, [0, 1])
+    warnings = st.evaluate(d, [0, 1] * 300 + [1, 0] * 100).warnings
+    expected = f"The top probabilities are {finding} on average, for an accuracy of 75.0%."
+    assert [text.partition(" Calibrate")[0] for text in warnings] == [expected] * bool(finding)

@@ -4,6 +4,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
@@ -119,3 +120,10 @@ def test_an_executor_gives_the_same_model():
 def test_bad_folds_are_refused(options, message):
     with pytest.raises(ContractError, match=message):
         SoftmaxRegression(L1()).fit(*few_useful(), **options)
+
+
+def test_groups_with_another_pandas_index_are_refused():
+    X, y = blobs()
+    groups = pd.Series(np.arange(len(y)) % 6)[::-1]
+    with pytest.raises(ContractError, match="X and groups have different pandas indexes"):
+        SoftmaxRegression().fit(pd.DataFrame(X), y, folds=GroupKFold(3), groups=groups)

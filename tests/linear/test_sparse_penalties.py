@@ -102,7 +102,10 @@ def test_agrees_with_scikit_learn(learner, classes, mix):
     model = learner(ElasticNet(0.03, mix), standardize=False).fit(X, y)
     peer = LogisticRegression(
         C=1 / (200 * 0.03), l1_ratio=mix, solver="saga", tol=1e-10, max_iter=10_000, random_state=0
-    ).fit(X, y)
+    )
+    if getattr(peer, "penalty", None) == "l2":  # before 1.8, l1_ratio alone did nothing
+        peer.set_params(penalty="elasticnet")
+    peer.fit(X, y)
     ours = model.coefficients[-len(peer.coef_) :]
     assert ours == pytest.approx(peer.coef_, abs=1e-6)
     assert 0 < np.count_nonzero(ours) == np.count_nonzero(peer.coef_) < ours.size

@@ -136,7 +136,9 @@ class Classes(Generic[L]):
         missing, extra = self._absent_from(other), other._absent_from(self)
         faults = [f"missing {show_labels(missing)}"] if missing else []
         faults += [f"extra {show_labels(extra)}"] if extra else []
-        hint = self._hint(extra, "Give exactly the expected ones, in any order.")
+        hint = "Drop the extra ones."
+        if missing:
+            hint = self._hint(extra, "Give exactly the expected ones, in any order.")
         expected = f"Expected {show_labels(self.labels)}. " * (len(missing) < len(self))
         raise ContractError(
             f"The classes of {what} do not match: {'; '.join(faults)}. {expected}{hint}"

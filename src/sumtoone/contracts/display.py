@@ -43,17 +43,27 @@ def preview(
     *,
     row_name: Callable[[int], str] = str,
     totals: bool = False,
+    top: Callable[[int], int] | None = None,
 ) -> str:
-    """A title over the corners of a table of numbers, whose columns are labels or pairs."""
+    """A title over the corners of a table of numbers, whose columns are labels or pairs.
+
+    If columns are left out, `top` gives the one to show at the end of each row.
+    """
     shown = _ends(len(columns), 8)
+    if sum(len(_header(columns[k])) + 2 for k in shown if k is not None) > 100:
+        shown = _ends(len(columns), 4)
+    top = top if None in shown else None
     lines = [["", *(_GAP if k is None else _header(columns[k]) for k in shown)]]
-    lines[0] += ["| total"] * totals
+    lines[0] += ["| total"] * totals + ["top", "its value"] * bool(top)
     for i in _ends(len(values), 10):
         if i is None:
             lines.append([_GAP] + [""] * (len(lines[0]) - 1))
             continue
         cells = [_GAP if k is None else show_number(values[i, k]) for k in shown]
-        lines.append([row_name(i), *cells] + [f"| {values[i].sum():.3f}"] * totals)
+        cells += [f"| {values[i].sum():.3f}"] * totals
+        if top:
+            cells += [_header(columns[top(i)]), show_number(values[i, top(i)])]
+        lines.append([row_name(i), *cells])
     return f"{title}\n{text_table(lines)}"
 
 

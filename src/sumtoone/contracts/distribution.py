@@ -108,8 +108,9 @@ class Distribution(Table[L], Wired):
         """From a frame with a column for each class.
 
         Pass `classes` to turn text headers back into integers, booleans or Enum members.
+        A pandas index is not kept: rows are later matched to labels by position.
         """
-        values, labels = read_predictions(frame, classes, "Distribution.from_frame")
+        values, labels = read_predictions(frame, classes, "Distribution.from_frame", bounded=True)
         return Distribution(values, labels, tolerance=tolerance)
 
     @property

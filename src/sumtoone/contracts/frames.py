@@ -94,28 +94,37 @@ def read_frame(
 
 
 def read_predictions(
-    frame: Frame, classes: Iterable[Any] | None, caller: str
+    frame: Frame, classes: Iterable[Any] | None, caller: str, bounded: bool = False
 ) -> tuple[Numbers, tuple[Any, ...]]:
-    """The numbers of a frame with a column for each class, and those classes."""
-    names, values = read_frame(frame, caller)
+    """The numbers of a frame with a column for each class, and those classes.
+
+    `bounded` numbers lie between 0 and 1, which tells an id column from a class's.
+    """
+    table = open_frame(frame, caller)
+    names: list[object] = list(table.columns)
     if classes is None:
-        for name in names:
-            if (
-                str(name) in _INDEX_HEADERS
-                and open_frame(frame, caller).schema[str(name)].is_integer()
-            ):
-                raise ContractError(
-                    f"Column {name!r} looks like row numbers that were saved with the frame: drop "
-                    "it, or pass classes= if it is a class."
-                )
-        return values, Classes(names).labels
+        _refuse_row_numbers(table, bounded)
+        return read_frame(table, caller)[1], Classes(names).labels
     wanted = Classes(classes).labels
     headers = _header_texts(wanted)
     spellings = {_other_spelling(label): text for label, text in zip(wanted, headers, strict=True)}
     spellings |= dict(zip(headers, headers, strict=True))
     found = [spellings.get(text, text) for text in map(label_text, names)]
     columns = Classes(headers).columns_in(Classes(found), "the frame")
+    values = read_frame(table, caller)[1]
     return values if columns is None else values[:, columns], wanted
+
+
+def _refuse_row_numbers(table: "nw.DataFrame[Any]", bounded: bool) -> None:
+    whole = [name for name, dtype in table.schema.items() if dtype.is_integer()]
+    for name in whole:
+        # If all columns are whole they may be counts, for which the row's total has advice.
+        stray = bounded and len(whole) < table.shape[1] and (table.get_column(name) > 1).any()
+        if stray or name in _INDEX_HEADERS:
+            raise ContractError(
+                f"Column {name!r} looks like row numbers, ids or labels that were saved with the "
+                "predictions: drop it, or pass classes= if it is a class."
+            )
 
 
 def make_frame(columns: Mapping[Any, object], backend: Backend) -> Any:

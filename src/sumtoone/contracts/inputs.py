@@ -103,6 +103,11 @@ def _gather(values: object, what: str, caller: str) -> NDArray[Any]:
             f"{caller} takes {what} as rows of numbers, not dicts: use from_rows for "
             "predictions, or a data frame for features."
         )
+    if any(hasattr(kind, "iloc") for kind in kinds):
+        raise WrongKindError(
+            f"{caller} would read a list of pandas Series by position, and lose their names: "
+            "make a frame of them, as in pd.DataFrame(rows) or frame.iloc[[i]]."
+        )
     try:
         tensors = values and is_tensor(values[0])
         return np.asarray([to_array(row, what) for row in values] if tensors else values)

@@ -70,6 +70,10 @@ def require_kind(value: object, kinds: type | tuple[type, ...], caller: str) -> 
     if isinstance(value, Prediction):
         remedy = f" {value._remedy}" if "Distribution" in names else ""
         raise WrongKindError(f"{start}: {value._meaning}{remedy}")
+    if hasattr(value, "to_delayed"):
+        raise WrongKindError(
+            f"{start}: use the function of that name in sumtoone.dask, or .map() or .compute()."
+        )
     if hasattr(value, "columns"):
         raise WrongKindError(
             f"{start}: a frame does not say what its numbers promise. Read softmax output with "

@@ -84,7 +84,8 @@ class IndependentScores(Table[L], Wired):
     @staticmethod
     def from_frame(frame: Frame, classes: Iterable[_K] | None = None) -> "IndependentScores[_K]":
         """From a frame with a column for each class, as in `Distribution.from_frame`."""
-        return IndependentScores(*read_predictions(frame, classes, "IndependentScores.from_frame"))
+        caller = "IndependentScores.from_frame"
+        return IndependentScores(*read_predictions(frame, classes, caller, bounded=True))
 
     @property
     def log_odds(self) -> Floats:

@@ -215,7 +215,11 @@ class Table(Prediction, Exportable, Generic[L]):
     def __repr__(self) -> str:
         size = f"{counted(len(self), 'row')} x {counted(len(self._classes), 'class')}"
         title = f"{type(self).__name__}: {size}"
-        return preview(title, self._values, self.classes, totals=self._shows_totals)
+
+        def top(row: int) -> int:
+            return int(self._select(slice(row, row + 1))._top_columns()[0])
+
+        return preview(title, self._values, self.classes, totals=self._shows_totals, top=top)
 
 
 def read_matrix(values: object, classes: Classes[Any], caller: str) -> Numbers:

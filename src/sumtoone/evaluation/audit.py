@@ -13,7 +13,7 @@ from sumtoone.decisions.costs import Costs
 from sumtoone.evaluation.by_class import ClassResult, ClassResults
 from sumtoone.evaluation.comparison import Resamples
 from sumtoone.evaluation.estimates import Estimate
-from sumtoone.evaluation.findings import describe_impossible, find_suspects
+from sumtoone.evaluation.findings import describe_impossible, describe_miscalibration, find_suspects
 from sumtoone.evaluation.report import Evaluation
 from sumtoone.evaluation.scoring import ScoredRows, score_rows
 from sumtoone.metrics.calibration import Binning, check_bins, class_tallies, errors_of
@@ -83,6 +83,7 @@ def evaluate(
     totals, sizes = _sizes(rows, rows.truth, len(classes))
     shares = np.column_stack([totals / totals.sum(), tallies[1].sum(axis=1) / totals.sum(), sizes])
     suspects, warnings = find_suspects(per_class, accuracy, size, shares)
+    confidence = float(np.average(rows.confidence, weights=rows.weights))
     ruled_out = np.isinf(rows.losses)
     impossible = tuple(rows.numbers[ruled_out].tolist())
     options = {"bins": bins, "binning": binning, "resamples": resamples, "seed": seed}
@@ -101,6 +102,7 @@ def evaluate(
         warnings=(
             *describe_impossible(impossible, classes.decode(rows.truth[ruled_out])),
             *warnings,
+            *describe_miscalibration(found["calibration_error"], confidence, accuracy),
         ),
         _resamples=Resamples(
             draws,

@@ -1,4 +1,4 @@
-"""What an average hides: true classes that were ruled out, and classes that are badly off."""
+"""Findings in words: miscalibration, true classes ruled out, and classes that are badly off."""
 
 import math
 from collections.abc import Sequence
@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from sumtoone.contracts.display import counted, show_number
 from sumtoone.contracts.labels import L, show_label, show_labels
 from sumtoone.evaluation.by_class import ClassResult, ClassResults
+from sumtoone.evaluation.estimates import Estimate
 from sumtoone.metrics.reliability_bins import show_count
 from sumtoone.numerics.arrays import Floats
 
 _MOST_DESCRIBED = 5
 _FEWEST_ROWS = 5
+_NOTICEABLE = 0.05
 _FALSE_ALARMS = 0.01  # the chance that a calibrated model has any class called miscounted
 
 
@@ -23,6 +25,17 @@ def describe_impossible(rows: Sequence[int], labels: Sequence[object]) -> list[s
         f"(row {show_labels(rows, 5)}; class {show_labels(dict.fromkeys(labels), 5)}), so the log "
         "loss is infinite. Check those labels, keep the model's unrounded output, or calibrate it."
     ]
+
+
+def describe_miscalibration(error: Estimate, confidence: float, accuracy: float) -> list[str]:
+    """A warning if the whole interval of the calibration error is above 0.05."""
+    if error.lower <= _NOTICEABLE:
+        return []
+    fault = f"off by {error.value:.1%} on average"
+    if abs(confidence - accuracy) > error.value / 2:
+        side = "over" if confidence > accuracy else "under"
+        fault = f"{side}confident: {confidence:.1%} on average, for an accuracy of {accuracy:.1%}"
+    return [f"The top probabilities are {fault}. Calibrate them, as with AutoCalibration()."]
 
 
 def find_suspects(

@@ -33,7 +33,7 @@ class Evaluation(Record, Printable, Exportable, Generic[L]):
         per_class: A `ClassResult` for each class.
         impossible_rows: The numbers of the rows whose true class was given probability 0.
         suspect_classes: The classes that are badly off beyond chance, worst first.
-        warnings: Those rows and classes, in words.
+        warnings: Those rows and classes, and any plain miscalibration, in words.
     """
 
     rows: int

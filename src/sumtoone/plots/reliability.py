@@ -80,7 +80,7 @@ def _chosen_classes(classes: Classes[L], per_class: bool | Iterable[L], joint: b
     if len(chosen) > _MOST_CLASSES:
         raise ContractError(
             f"{len(chosen):,} panels would not be readable: list at most {_MOST_CLASSES} classes "
-            "in per_class=, such as the suspect_classes that evaluate finds."
+            "in per_class=, such as the worst by per_class_calibration_error."
         )
     return chosen
 

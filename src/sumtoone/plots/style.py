@@ -85,7 +85,11 @@ def fold(name: str, width: int) -> str:
     """A long name on up to three lines, with the middle of a still longer one left out."""
     if len(name) <= width:
         return name
-    lines = textwrap.wrap(name, width)
+    # textwrap breaks only at spaces and hyphens, so underscores stand in as hyphens.
+    lines, rest = [], name
+    for line in textwrap.wrap(name.replace("_", "-"), width, drop_whitespace=False):
+        lines.append(rest[: len(line)].strip())
+        rest = rest[len(line) :]
     return "\n".join(lines if len(lines) <= 3 else [*lines[:2], f"…{name[1 - width :]}"])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from enum import Enum, Flag
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
-from sumtoone.calibration import Calibrated, IsotonicCalibration, PlattScaling
+from sumtoone.calibration import Calibrated, CalibratedModel, IsotonicCalibration, PlattScaling
 from sumtoone.calibration.columns import FittedColumns
 from sumtoone.contracts import Distribution, IndependentScores, PairwiseScores
 from sumtoone.contracts.labels import show_label
@@ -34,9 +34,10 @@ class Expected:
     def check_kind(self, found: type) -> None:
         """Refuse a file of another kind."""
         if found is not self.kind:
+            typed = "[label type, table type]" * (found is CalibratedModel)
             raise WrongKindError(
                 f"it holds {found.__name__}, not {self.kind.__name__}. "
-                f"Read it with load(path, {found.__name__})."
+                f"Read it with load(path, {found.__name__}{typed})."
             )
 
     def member(self, enum: str, name: str | None, value: object) -> Enum:

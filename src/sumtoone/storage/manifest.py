@@ -49,7 +49,7 @@ class _Writer:
 
     def record(self, thing: object, where: str, depth: int) -> object:
         name = NAMES.get(type(thing))
-        if name is None and not is_dataclass(type(thing)):
+        if name is None and not (is_dataclass(type(thing)) and hasattr(thing, "estimator")):
             raise _unstorable(where, thing)
         # An adapter's fields come first, so that the error names the estimator inside it.
         fields = {
