@@ -274,3 +274,13 @@ print({"xgboost", "lightgbm"} & set(sys.modules))
 """
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert printed.endswith("pip install 'sumtoone[sklearn]'.\nset()\n")
+
+
+def test_an_estimator_that_no_longer_works_as_we_read_it_is_refused(monkeypatch):
+    X, y = blobs()
+    model = distribution_model(LogisticRegression().fit(X, y))
+    usual = LogisticRegression.predict_proba
+    monkeypatch.setattr(LogisticRegression, "predict_proba", lambda self, X: usual(self, X / 2))
+    for _ in range(2):
+        with pytest.raises(ContractError, match="gives other probabilities"):
+            model.predict(X)

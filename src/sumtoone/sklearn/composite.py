@@ -1,5 +1,6 @@
 """Rules for estimators that hold other classifiers. Each follows its `predict_proba`."""
 
+import copy
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial, reduce
@@ -130,21 +131,18 @@ def calibrated(estimator: Any, seen: Reading, read: Reader) -> Reading:
     folds = estimator.calibrated_classifiers_
     method, width = folds[0].method, len(seen.labels)
     if method == "temperature":
-        seen, of_fold = seen.joint(), _tempered
-        if not all(_has_margins(fold.estimator, read) for fold in folds):
-            return seen
-    elif method in ("sigmoid", "isotonic"):
-        why = f"with method={method!r} calibrates each class apart, and divides by the total"
-        seen, of_fold = seen.one_vs_rest(why), _calibrated_apart
-        if width == 2 and method == "isotonic":
-            return seen
-    else:
+        return seen.joint()
+    if method not in ("sigmoid", "isotonic"):
+        return seen
+    why = f"with method={method!r} calibrates each class apart, and divides by the total"
+    seen = seen.one_vs_rest(why)
+    if width == 2 and method == "isotonic":
         return seen
     saw = [np.searchsorted(seen.labels, fold.estimator.classes_) for fold in folds]
 
     def run(X: object) -> Output:
         members = (
-            (of_fold(fold, X).widen(columns, width), 1.0)
+            (_calibrated_apart(fold, X).widen(columns, width), 1.0)
             for fold, columns in zip(folds, saw, strict=True)
         )
         return average(members, seen.origin is Origin.JOINT)
@@ -152,24 +150,20 @@ def calibrated(estimator: Any, seen: Reading, read: Reader) -> Reading:
     return replace(seen, run=run, exact=True)
 
 
-def _has_margins(estimator: Any, read: Reader) -> bool:
-    return hasattr(estimator, "decision_function") and read(estimator).exact
+class _Listener:
+    """Stands in for one class's calibrator, to learn what it would be given."""
 
-
-def _tempered(fold: Any, X: object) -> Output:
-    margins = fold.estimator.decision_function(X)
-    sides = 2 if margins.ndim == 1 else 1  # one margin stands for (-margin, margin)
-    return from_margins(margins, Scale.LOGITS, sides * float(fold.calibrators[0].beta_))
+    def predict(self, responses: Any) -> float:
+        self.heard = responses
+        return 0.5
 
 
 def _calibrated_apart(fold: Any, X: object) -> Output:
-    inner = fold.estimator
-    given = getattr(inner, "decision_function", None) or inner.predict_proba
-    responses = np.asarray(given(X))
-    responses = responses.reshape(len(responses), -1)
-    if len(fold.classes) == 2:
-        responses = responses[:, -1:]
-    pairs = list(zip(fold.calibrators, responses.T, strict=False))
+    # What a fold hands to its calibrators differs between versions of scikit-learn, so it is asked.
+    twin = copy.copy(fold)
+    twin.calibrators = [_Listener() for _ in fold.calibrators]
+    twin.predict_proba(X)
+    pairs = [(c, ear.heard) for c, ear in zip(fold.calibrators, twin.calibrators, strict=True)]
     if fold.method == "isotonic":
         return Output(Scale.PROBABILITIES, np.column_stack([c.predict(x) for c, x in pairs]))
     margins = np.column_stack([-(c.a_ * x + c.b_) for c, x in pairs])

@@ -7,6 +7,8 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
+from sumtoone.errors import ContractError
+from sumtoone.numerics.arrays import Floats
 from sumtoone.sklearn.outputs import Output, Scale, from_margins
 
 
@@ -21,6 +23,7 @@ class Origin(IntEnum):
     NO_PROBABILITIES = 5
 
 
+_DRIFT = 1e-3  # far above the rounding of float32 models
 DIVIDES = "fits each class against the rest, and divides the scores by their total"
 
 
@@ -78,7 +81,27 @@ class Reading:
         """Run on margins: a softmax's, or each class's own if the classes were fitted apart."""
         apart = self.origin in (Origin.ONE_VS_REST, Origin.MULTILABEL)
         scale = Scale.LOG_ODDS if apart else Scale.LOGITS
-        return replace(self, run=lambda X: from_margins(margins(X), scale, factor), exact=True)
+        checked = self.origin not in (Origin.JOINT, Origin.ONE_VS_REST)
+
+        def run(X: object) -> Output:
+            nonlocal checked
+            output = from_margins(margins(X), scale, factor)
+            if not checked:
+                self._require_agreement(output.probabilities(), self.run(X).probabilities())
+                checked = True
+            return output
+
+        return replace(self, run=run, exact=True)
+
+    def _require_agreement(self, ours: Floats, theirs: Floats) -> None:
+        """How margins become probabilities is the estimator's own affair, and a new version may
+        change it. So the first batch is compared with `predict_proba`."""
+        # Crosswise, since one-vs-rest scores may or may not have been divided by their total.
+        if (abs(ours.T * theirs.sum(axis=1) - theirs.T * ours.sum(axis=1)) > _DRIFT).any():
+            raise ContractError(
+                f"This version of {self.path[0]} gives other probabilities than sumtoone derives "
+                "from its margins. Upgrade sumtoone, or wrap the output of predict_proba yourself."
+            )
 
     def like(self, inner: "Reading") -> Self:
         """With the origin of an estimator that it holds."""
