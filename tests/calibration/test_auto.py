@@ -13,6 +13,7 @@ from sumtoone import (
     TemperatureScaling,
     VectorScaling,
     WrongKindError,
+    accuracy,
     log_loss,
     softmax,
 )
@@ -112,3 +113,16 @@ def test_stacking_finds_the_likeliest_mixture():
     shares, outcome = stack(logs, np.ones(50), 1.0)
     assert outcome == "converged"
     assert shares[0] == pytest.approx(grid[np.argmax(fits)], abs=2e-3)
+
+
+def test_classes_that_a_sorted_file_left_out_are_not_ruled_out():
+    z, y = calibrated(6000, classes=10)
+    z[np.arange(len(y)), y] += 2
+    logits, first = Logits(2 * z, range(10)), y < 5
+    fitted = AutoCalibration().fit(logits[first], y[first])
+    assert fitted.unseen == (5, 6, 7, 8, 9)
+    assert "No row has the class 5, 6, 7, 8, 9" in fitted.report.message
+    repaired, given = fitted.apply(logits[~first]), softmax(logits[~first])
+    assert repaired.values.sum(axis=1) == pytest.approx(1, abs=1e-14)
+    assert accuracy(repaired, y[~first]) > accuracy(given, y[~first]) - 0.1
+    assert log_loss(repaired, y[~first]) < log_loss(given, y[~first]) + 0.3

@@ -76,7 +76,7 @@ def samples():
         "joint_calibration": s.JointCalibration(strength=0.5),
         "fitted_temperature": temperature,
         "fitted_scaling": s.MatrixScaling().fit(overconfident, y),
-        "fitted_blend": s.AutoCalibration().fit(overconfident, y),
+        "fitted_blend": s.AutoCalibration().fit(overconfident, y, weights=codes > 0),
         "fitted_platt": s.PlattScaling().fit(one_vs_one.predict(X), codes),
         "fitted_isotonic": s.IsotonicCalibration().fit(one_vs_rest.predict(X), y),
         "fitted_joint": s.JointCalibration().fit(one_vs_rest.predict(X), y),

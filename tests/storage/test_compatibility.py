@@ -51,7 +51,7 @@ STORED_FIELDS = {
     "joint_calibration": "strength",
     "fitted_temperature": "classes report temperature biases log_floor",
     "fitted_scaling": "classes report temperature smoothing slopes biases log_floor",
-    "fitted_blend": "classes report chosen parts shares log_floor",
+    "fitted_blend": "classes report chosen parts shares log_floor unseen fallback",
     "fitted_platt": "classes report pairwise slopes origins levels lowest highest",
     "fitted_isotonic": "classes report pairwise knots levels ends",
     "fitted_joint": "classes report temperature smoothing origin slopes biases lowest highest",

@@ -19,7 +19,7 @@ from sumtoone.calibration.exclusive import (
 from sumtoone.calibration.report import sentences, worst
 from sumtoone.calibration.sample import Sample
 from sumtoone.calibration.scaling import DirichletCalibration, MatrixScaling, VectorScaling
-from sumtoone.calibration.temperature import TemperatureScaling
+from sumtoone.calibration.temperature import FittedTemperature, TemperatureScaling
 from sumtoone.contracts.distribution import Distribution
 from sumtoone.contracts.inputs import Weights, whole_number
 from sumtoone.contracts.labels import L, Labels
@@ -28,7 +28,7 @@ from sumtoone.linear.folds import deal
 from sumtoone.linear.report import own_array
 from sumtoone.metrics.proper import true_logs
 from sumtoone.numerics.arrays import TINY, Floats, Indices
-from sumtoone.numerics.links import softmax_rows
+from sumtoone.numerics.links import log, softmax_rows
 from sumtoone.numerics.newton import Outcome
 from sumtoone.numerics.stacking import mixture_logs, stack
 from sumtoone.numerics.tasks import progress
@@ -48,6 +48,8 @@ _CONVINCING = math.log(1000)
 _RAMP = 3.0  # nats of further evidence, over which the input's share falls by a factor of e
 _PRIOR = 0.1  # rows credited to each candidate, so that like ones share the blend
 _LEAST_SHARE = 0.02  # of a candidate that is worth fitting and applying
+_CAUTION = 0.95  # the fallback's share of a row that may well be of an unseen class
+_MAY_WELL = 0.2  # the probability from which it may
 _SPARE = 1e-5  # the most probability that unchanged input gives up to its exact zeros
 
 
@@ -63,12 +65,17 @@ class FittedBlend(FittedExclusive[L]):
         parts: Each of those, fitted on all rows.
         shares: The share of the input, and then of each of `parts`. They total one.
         log_floor: The log probability that an exact 0 keeps in the input's share.
+        unseen: The classes that had no calibration row, if any calibrator was chosen.
+        fallback: A plain temperature, if there are such classes. It takes over the rows that may
+            be theirs, since the other calibrators have learnt to rule those classes out.
     """
 
     chosen: tuple[ExclusiveCalibrator, ...]
     parts: tuple[FittedExclusive[L], ...]
     shares: Floats
     log_floor: float
+    unseen: tuple[L, ...] = ()
+    fallback: FittedTemperature[L] | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -85,6 +92,11 @@ class FittedBlend(FittedExclusive[L]):
                 "A blend needs a fitted part, with the same classes, for each chosen calibrator, "
                 "and shares that total one."
             )
+        unseen, fallback = self._classes.encode(list(self.unseen)), self.fallback
+        suits = isinstance(fallback, FittedTemperature) and fallback.classes == self.classes
+        if len(set(unseen)) < len(unseen) or not (suits if len(unseen) else fallback is None):
+            raise ContractError("A blend's unseen classes go with a temperature as its fallback.")
+        self._settle(unseen=tuple(self._classes.decode(unseen)))
         floor = float(own_array(self.log_floor, "log_floor", ()))
         self._settle(chosen=chosen, parts=parts, shares=shares, log_floor=floor)
 
@@ -100,6 +112,11 @@ class FittedBlend(FittedExclusive[L]):
             values += share * form._values
         if values.min(initial=1.0) < TINY:
             logs = mixture_logs(np.array([form._log_scale() for form in forms()]), self.shares)
+        if self.fallback is not None:
+            plain = self.fallback._calibrate(predictions)
+            doubt = _doubt(plain, self.unseen, self.shares)[:, None]
+            logs = _mix(log(values) if logs is None else logs, plain._log_scale(), doubt)
+            values = (1 - doubt) * values + doubt * plain._values
         return Distribution._trusted(np.minimum(values, 1.0, out=values), self._classes, logs)
 
 
@@ -156,9 +173,19 @@ class AutoCalibration(ExclusiveCalibrator):
         plain = sample.temperature(readings.logits)
         status, note = verdict(plain)
         before = after = 0.0 - float(given @ sample.weights)
+        unseen, fallback = tuple(sample.unseen) if parts else (), None
         if parts:
+            blended = mixture_logs(logs, shares)
+            if unseen:
+                fallback = TemperatureScaling()._fit(sample)
+                cooled = fallback._calibrate(sample.table._select(rows))
+                doubt = _doubt(cooled, unseen, shares)
+                blended = _mix(blended, true_logs(cooled, sample.truth[rows]), doubt)
+                note = sentences(
+                    note, sample.describe_unseen("rows that may be of it get only a temperature")
+                )
             # The gain is measured on the rows held out, which on large data are not all.
-            after -= float((mixture_logs(logs, shares) - logs[0]) @ counts / counts.sum())
+            after -= float((blended - logs[0]) @ counts / counts.sum())
         shares = np.append(shares[0], shares[1:][shares[1:] > 0])
         return FittedBlend(
             classes=sample.table.classes,
@@ -174,7 +201,20 @@ class AutoCalibration(ExclusiveCalibrator):
             parts=parts,
             shares=shares,
             log_floor=log_floor,
+            unseen=unseen,
+            fallback=fallback,
         )
+
+
+def _doubt(plain: Distribution[L], unseen: tuple[L, ...], shares: Floats) -> Floats:
+    """The fallback's share of each row. It leaves the input its own share."""
+    mass = plain._values[:, plain._classes.encode(list(unseen))].sum(axis=1)
+    return np.asarray(_CAUTION * (1 - shares[0]) * np.minimum(mass / _MAY_WELL, 1.0))
+
+
+def _mix(first: Floats, second: Floats, share: Floats) -> Floats:
+    """The log of a mixture of two forecasts given as logs, with a `share` of the second."""
+    return np.asarray(np.logaddexp(first + np.log1p(-share), second + log(share)))
 
 
 def _unchanged(table: Exclusive[L], log_floor: float) -> Distribution[L]:

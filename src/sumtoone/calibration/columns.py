@@ -17,7 +17,7 @@ from sumtoone.calibration.sample import read_sample
 from sumtoone.contracts.distribution import Distribution
 from sumtoone.contracts.inputs import Weights
 from sumtoone.contracts.kinds import require_kind
-from sumtoone.contracts.labels import L, show_labels
+from sumtoone.contracts.labels import L
 from sumtoone.contracts.logits import Logits
 from sumtoone.contracts.pairwise import PairwiseScores
 from sumtoone.contracts.scores import IndependentScores
@@ -83,22 +83,14 @@ class Columns:
 
     def report(self, status: Status, iterations: int) -> CalibrationReport:
         """For the columns scored."""
-        truth, note = self._sample.truth, ""
-        seen = truth.any(axis=0) if truth.ndim == 2 else np.isin(range(len(self.classes)), truth)
-        if not seen.all():
-            absent = show_labels(self._sample.table._classes.decode(np.flatnonzero(~seen)))
-            note = (
-                f"No row has the class {absent}, so it gets a small constant probability: "
-                "calibrate on rows of every class."
-            )
         return CalibrationReport(
             status=status,
             iterations=iterations,
-            rows=len(truth),
+            rows=len(self._sample.truth),
             score="binary log loss",
             before=self._before / self._total,
             after=self._after / self._total,
-            message=note,
+            message=self._sample.describe_unseen("it gets a small constant probability"),
         )
 
 

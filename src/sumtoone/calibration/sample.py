@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sumtoone.contracts.inputs import Weights
+from sumtoone.contracts.labels import show_labels
 from sumtoone.contracts.table import Table
 from sumtoone.errors import ContractError
 from sumtoone.metrics.evidence import Evidence, effective_rows
 from sumtoone.numerics.arrays import Floats, Indices
 from sumtoone.numerics.temperature import Temperature, fit_temperature
 
+DISCOUNTED = "its probability is lowered"
 _T = TypeVar("_T", bound=Table[Any], covariant=True)
 _Given = TypeVar("_Given", bound=Table[Any])
 
@@ -31,6 +33,22 @@ class Sample(Generic[_T]):
     def small(self) -> bool:
         """Whether a few more steps towards an optimum cost next to nothing."""
         return self.size * len(self.table.classes) <= 20_000
+
+    @property
+    def unseen(self) -> list[Any]:
+        """The classes that no row has."""
+        truth, classes = self.truth, self.table._classes
+        rows = truth.sum(axis=0) if truth.ndim == 2 else np.bincount(truth, minlength=len(classes))
+        return classes.decode(np.flatnonzero(rows == 0))
+
+    def describe_unseen(self, consequence: str) -> str:
+        """A note for the report, if any class has no row."""
+        if not (unseen := self.unseen):
+            return ""
+        return (
+            f"No row has the class {show_labels(unseen)}, so {consequence}. Calibrate on rows "
+            "of every class: if yours are sorted by class, shuffle them before you split."
+        )
 
     def temperature(self, logits: Floats, *, rough: bool = True) -> Temperature:
         """The best temperature for these logits. A `rough` one is a start for a correction."""

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sumtoone.calibration.exclusive import verdict
-from sumtoone.calibration.report import worst
-from sumtoone.calibration.sample import Sample
+from sumtoone.calibration.report import sentences, worst
+from sumtoone.calibration.sample import DISCOUNTED, Sample
 from sumtoone.errors import ContractError
 from sumtoone.linear.report import Status
 from sumtoone.numerics.arrays import Floats, Mask
@@ -84,5 +84,5 @@ def fit_structured(
         found.point.loss,
         worst(status, found.outcome),
         temperature.iterations + found.iterations,
-        note,
+        sentences(note, sample.describe_unseen(DISCOUNTED)),
     )

@@ -14,8 +14,8 @@ from sumtoone.calibration.exclusive import (
     verdict,
 )
 from sumtoone.calibration.fitted import parameters, positive
-from sumtoone.calibration.report import worst
-from sumtoone.calibration.sample import Sample
+from sumtoone.calibration.report import sentences, worst
+from sumtoone.calibration.sample import DISCOUNTED, Sample
 from sumtoone.contracts.distribution import Distribution
 from sumtoone.contracts.inputs import Weights
 from sumtoone.contracts.labels import L, Labels
@@ -117,6 +117,7 @@ class TemperatureScaling(ExclusiveCalibrator):
                 status, note = verdict(plain._replace(outcome="worse_than_chance"))
             status, loss = worst(status, found.outcome), found.point.loss
             biases, iterations = found.point.theta[:, 1], iterations + found.iterations
+            note = sentences(note, sample.describe_unseen(DISCOUNTED))
         return FittedTemperature(
             classes=sample.table.classes,
             report=readings.report(plain.loss_before, loss, status, iterations, note),
