@@ -7,6 +7,7 @@ theme:
   palette:
     - { media: "(prefers-color-scheme: light)", scheme: default }
     - { media: "(prefers-color-scheme: dark)", scheme: slate }
+extra_css: [style.css]
 validation:
   omitted_files: warn
   anchors: warn
