@@ -1,4 +1,5 @@
 import copy
+import enum
 import pickle
 
 import numpy as np
@@ -133,3 +134,42 @@ def test_reprs_are_small_tables():
     assert (
         repr(expected_cost(D[:1], costs)) == "ExpectedCosts: 1 row x 1 action\n     wait\n0  1.4000"
     )
+
+
+def test_integer_costs_find_enum_classes_that_sort_another_way():
+    rank = enum.IntEnum("Rank", {"LOW": 5, "MID": 1, "HIGH": 2})
+    d = Distribution(P3, rank)
+    costs = Costs(by_action={"wait": {5: 0, 1: 2, 2: 10}, "act": {5: 3, 1: 2, 2: 1}})
+    assert expected_cost(d, costs).column("wait") == pytest.approx([1.4, 3.4, 7.2])
+    assert decide(d, costs) == ["wait", "act", "act"]
+
+
+def test_a_column_of_expected_costs_is_found_among_mixed_actions():
+    costs = Costs(by_action={Color.RED: BY_ACTION["wait"], "call": BY_ACTION["call"]})
+    expected = expected_cost(D, costs)
+    assert expected.column(Color.RED) == pytest.approx([1.4, 3.4, 7.2])
+    with pytest.raises(ContractError, match="is 'run', but each action is one of"):
+        expected.column("run")
+
+
+def test_realized_cost_refuses_a_plain_dict():
+    with pytest.raises(WrongKindError, match="realized_cost needs Costs, not dict"):
+        realized_cost(["wait"], ["low"], BY_ACTION)
+
+
+def test_a_tie_among_mixed_actions_goes_to_members_then_integers_then_strings():
+    order = [Color.BLUE, 9, 10, "1"]
+    for start in range(3):
+        costs = Costs(by_action={a: dict.fromkeys(LEVELS, 1) for a in order[start:][::-1]})
+        assert decide(D[:1], costs) == [order[start]]
+
+
+@pytest.mark.parametrize("cost", [-np.inf, True, 10**400, -(10**400)], ids=lambda x: str(x)[:5])
+def test_a_cost_is_a_number_that_float64_can_hold(cost):
+    with pytest.raises(ContractError, match="give a finite number"):
+        Costs(by_action={"wait": {"low": cost}})
+
+
+def test_expected_costs_cannot_be_reassigned():
+    with pytest.raises(AttributeError, match="actions"):
+        expected_cost(D, COSTS).actions = ()
