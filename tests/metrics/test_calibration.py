@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binomtest
+from scipy.stats import binomtest, norm
 from sklearn.calibration import calibration_curve
 
 from sumtoone import (
@@ -239,3 +239,77 @@ def test_memory_is_the_labels_plus_four_megabytes(shape):
     d = Distribution(np.full(shape, 1 / shape[1]), range(shape[1])[::-1])
     y = np.zeros(shape[0], int)
     assert peak_bytes(lambda: calibration_error(d, y)) < y.nbytes + 4e6
+
+
+def test_weights_count_in_the_error_by_hand():
+    d = Distribution([[0.9, 0.1], [0.6, 0.4]], ["a", "b"])
+    error = calibration_error(d, iter(["a", "b"]), weights=[3, 1])
+    assert error == pytest.approx((3 * 0.1 + 0.6) / 4)
+    assert type(error) is float
+
+
+@pytest.mark.parametrize(
+    ("weights", "rows"),
+    [
+        ([300, 100], 400),
+        ([3, 0.5], 3.5**2 / (3**2 + 0.5**2)),
+        ([2.0**53, 1], 1),
+    ],
+)
+def test_intervals_rest_on_the_count_or_else_on_the_effective_rows(weights, rows):
+    found = reliability(Distribution([[0.9, 0.1]] * 2, range(2)), [0, 0], weights=weights)
+    # With no miss, Wilson's lower end is n / (n + z^2).
+    assert found.lower == pytest.approx([rows / (rows + norm.ppf(0.975) ** 2)])
+    assert found.count == pytest.approx([sum(weights)])
+
+
+def test_a_weight_too_small_to_square_still_stands_for_one_row():
+    d = Distribution([[0.6, 0.4], [0.9, 0.1]], range(2))
+    found = reliability(d, [0, 0], weights=[1e-200, 1])
+    assert found.lower == pytest.approx([1 / (1 + norm.ppf(0.975) ** 2)] * 2)
+
+
+def test_scores_read_their_labels_from_an_iterator():
+    errors = per_class_calibration_error(IndependentScores(P3, LEVELS), iter(LEVELS))
+    assert errors == pytest.approx(dict.fromkeys(LEVELS, (0.3 + 0.2 + 0.1) / 3))
+
+
+def test_bins_equal_only_the_same_bins():
+    d = Distribution(P3, LEVELS)
+    assert reliability(d, LEVELS) != reliability(d, LEVELS[::-1])
+    assert reliability(d, LEVELS) != 0.3
+
+
+def test_many_bins_print_as_their_two_ends():
+    scores = IndependentScores(np.linspace(0.01, 0.99, 50)[:, None], ["a"])
+    lines = repr(per_class_reliability(scores, ["a"] * 50, bins=50)["a"]).splitlines()
+    assert lines[1].split() == ["bin", "count", "confidence", "frequency", "95%", "interval"]
+    starts = [f"({k / 50:.4f}," for k in range(50)]
+    expected = ["[0.0000,", *starts[1:10], "...", *starts[-10:]]
+    assert [line.split()[0] for line in lines[2:]] == expected
+
+
+@pytest.mark.parametrize(
+    ("weight", "shown"), [(1200, "1,200"), (1.5, "1.5"), (0.004, "0.004"), (1e20, "1e+20")]
+)
+def test_a_total_weight_prints_at_any_scale(weight, shown):
+    found = reliability(Distribution(P3[:1], LEVELS), ["low"], weights=[weight])
+    assert repr(found).splitlines()[2].split()[2] == shown
+
+
+def test_bins_may_be_counted_by_a_narrow_numpy_integer():
+    found = reliability(Distribution([[1, 0]], range(2)), [0], bins=np.int8(127))
+    assert (found.bin_lower[0], found.bin_upper[0]) == pytest.approx((126 / 127, 1))
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+def test_there_are_fifteen_bins_by_default(measure):
+    rng = np.random.default_rng(0)
+    d = Distribution(rng.dirichlet([1, 1], 200), range(2))
+    y = (rng.random(200) < d.column(1)).astype(int)
+    assert measure(d, y) == measure(d, y, bins=15) != measure(d, y, bins=16)
+
+
+def test_bins_cannot_be_reassigned():
+    with pytest.raises(AttributeError, match="frequency"):
+        reliability(Distribution(P3, LEVELS), LEVELS).frequency = None

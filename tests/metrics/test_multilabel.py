@@ -137,3 +137,73 @@ def test_costs_are_found_by_label_and_calibrated_scores_give_their_ratio():
     assert found == pytest.approx({"a": 0.2, "b": 0.75}, abs=0.04)
     with pytest.raises(ContractError, match="false_negative for 'a' is -1"):
         cost_thresholds(scores, truth, false_positive=3, false_negative=-1)
+
+
+@pytest.mark.parametrize("cost", [0, np.inf, True, "1"])
+def test_a_cost_is_a_positive_finite_number(cost):
+    with pytest.raises(ContractError, match="false_positive for 'low' is"):
+        cost_thresholds(SCORES, SETS, false_positive=cost, false_negative=1)
+
+
+@pytest.mark.parametrize(
+    ("values", "nearest"), [([0.7, 0.5, 0.4, 0.2], 0.6), ([1, 0.9, 0.8, 0.7], 0.35)]
+)
+def test_of_equally_good_thresholds_the_nearest_to_a_half_is_taken(values, nearest):
+    # F1 is 2/3 both for the first row alone and for all four.
+    scores = IndependentScores(np.c_[values], ["a"])
+    assert f1_thresholds(scores, [{"a"}, set(), set(), {"a"}]) == pytest.approx({"a": nearest})
+
+
+def test_of_equally_cheap_thresholds_the_nearest_to_the_cost_ratio_is_taken():
+    # Two false alarms cost as much as one miss, so 0.9 ties with 0.25.
+    scores, truth = IndependentScores([[0.8], [0.6], [0.5]], ["a"]), [set(), set(), {"a"}]
+    assert cost_thresholds(scores, truth, false_positive=1, false_negative=2) == {"a": 0.25}
+    assert cost_thresholds(scores, truth, false_positive=2, false_negative=1) == {"a": 0.9}
+
+
+def test_a_threshold_never_parts_equal_scores_but_parts_neighbouring_floats():
+    tied = IndependentScores([[0.9], [0.4], [0.4], [0.4], [0.4]], ["a"])
+    for truth in ([1, 1, 0, 0, 0], [1, 0, 0, 0, 1]):
+        sets = [{"a"} if yes else set() for yes in truth]
+        assert f1_thresholds(tied, sets) == pytest.approx({"a": 0.65})
+    close = IndependentScores([[np.nextafter(0.5, 1)], [0.5]], ["a"])
+    assert close.above(f1_thresholds(close, [{"a"}, set()])) == [{"a"}, set()]
+
+
+@pytest.mark.parametrize(
+    ("targets", "table"),
+    [
+        ([{0, 1}, [0, 1]], [[1, 1, 0], [1, 1, 0]]),
+        ([[0, 1], [1]], [[1, 1, 0], [0, 1, 0]]),
+        ([[0], [1]], [[1, 0, 0], [0, 1, 0]]),
+        ([[0, 1], [1, 2]], [[1, 1, 0], [0, 1, 1]]),
+        ([[0, 2]], [[1, 0, 1]]),
+    ],
+)
+def test_lists_that_cannot_be_indicators_are_labels(targets, table):
+    assert hamming_loss(IndependentScores(table, range(3)), targets) == 0
+
+
+def test_one_row_that_repeats_a_bit_makes_lists_indicators():
+    table = [[0, 1], [1, 1]]
+    assert hamming_loss(IndependentScores(table, range(2)), table) == 0
+
+
+def test_one_column_holds_labels_unless_there_is_one_class():
+    column, scores = np.array([[1], [0]]), IndependentScores([[0.2, 0.8], [0.8, 0.2]], range(2))
+    assert binary_log_loss(scores, column) == pytest.approx(-np.log(0.8))
+    assert binary_log_loss(scores, np.c_[1 - column, column]) == pytest.approx(-np.log(0.8))
+    assert binary_log_loss(scores[:1], [{1}]) == pytest.approx(-np.log(0.8))
+    alone = IndependentScores([[0.8], [0.2]], [0])
+    assert binary_log_loss(alone, column) == pytest.approx(-np.log(0.8))
+
+
+@pytest.mark.parametrize("numbers", [P3, P3[:1], [], np.array(P3)])
+def test_bare_numbers_are_not_taken_for_sets_of_labels(numbers):
+    with pytest.raises(WrongKindError, match="bare numbers"):
+        hamming_loss(numbers, SETS[:3])
+
+
+def test_results_are_plain_floats():
+    results = [measure(SCORES, SETS) for measure in (hamming_loss, micro_f1, macro_f1)]
+    assert set(map(type, [*results, *f1_thresholds(SCORES, SETS).values()])) == {float}

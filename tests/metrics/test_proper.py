@@ -13,6 +13,7 @@ from sumtoone import (
     Distribution,
     IndependentScores,
     Logits,
+    WrongKindError,
     accuracy,
     binary_log_loss,
     brier_score,
@@ -134,3 +135,15 @@ def test_published_scores_of_real_models(name):
     assert found == pytest.approx(
         [expected[k] for k in ("accuracy", "log_loss", "brier")], rel=1e-12
     )
+
+
+@pytest.mark.parametrize("mean", MEANS)
+def test_a_mean_refuses_bare_numbers(mean):
+    with pytest.raises(WrongKindError, match=r"needs Distribution.*not ndarray"):
+        mean(np.array(P3), LEVELS)
+
+
+@pytest.mark.parametrize("mean", MEANS)
+@pytest.mark.parametrize("weights", [None, [1, 2, 3]])
+def test_a_mean_is_a_plain_float(mean, weights):
+    assert type(mean(D, LEVELS, weights=weights)) is float
