@@ -4,6 +4,7 @@ import copy
 import json
 import pickle
 from enum import Enum, IntEnum, StrEnum
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any, Generic, Literal, NewType, TypeVar
 
@@ -511,3 +512,232 @@ def test_the_json_schema_refuses_what_validation_refuses(annotation, payload):
     jsonschema.Draft202012Validator.check_schema(schema)
     assert not jsonschema.Draft202012Validator(schema).is_valid(payload)
     refusal(annotation, payload)
+
+
+def keyed(values, kind="scores_row", **more):
+    return {"kind": kind, "values": values, **more}
+
+
+def scores(values, classes=("a",), **more):
+    return table(values, list(classes), "independent_scores", **more)
+
+
+@pytest.mark.parametrize(
+    ("annotation", "payload"),
+    [
+        (Distribution, P3),
+        (Distribution, table(P3, extra=1)),
+        (Distribution, table([], [])),
+        (Distribution, table([[1]], "a")),
+        (Distribution, table([[1]], [None])),
+        (Distribution, table("rows")),
+        (Distribution, table([1])),
+        (Distribution[Level], table([[1, 0, 0, 0]])),
+        (Distribution, table([[1, 0]], [0, 1], log_values=[[0, "Infinity"]])),
+        (Distribution, table([[1, 0]], [0, 1], log_values=[[0, None]])),
+        (Distribution, table([[1, 0]], [0, 1], log_values="logs")),
+        (IndependentScores, scores([[1.5]])),
+        (IndependentScores, scores([[-0.5]])),
+        (IndependentScores, scores([["0.5"]])),
+        (Logits, table([[0, None, 0]], kind="logits")),
+        (ScoresRow, keyed({})),
+        (ScoresRow, keyed([0.5])),
+        (ScoresRow, keyed({"a": 1.5})),
+        (ScoresRow[Literal["a"]], keyed([0.5])),
+        (ScoresRow[Literal["a"]], keyed({"a": 1, "b": 1})),
+        (ScoresRow[bool], keyed({"yes": 1})),
+        (ScoresRow[bool], keyed({"1": 1})),
+        (ScoresRow[int], keyed({"true": 1})),
+        (ScoresRow[int | Literal["other"]], keyed({"one": 1})),
+        (Costs, {"kind": "costs", "by_action": {"go": {"a": "1"}}}),
+    ],
+)
+def test_the_json_schema_and_validation_refuse_the_same_shapes(annotation, payload):
+    schema = TypeAdapter(annotation).json_schema()
+    assert not jsonschema.Draft202012Validator(schema).is_valid(payload)
+    assert refusal(annotation, payload)["input"] == "<omitted>"
+
+
+@pytest.mark.parametrize(
+    ("labels", "values", "classes"),
+    [
+        (str, {"true": 1}, ["true"]),
+        (bool, {"true": 1, "false": 0}, [True, False]),
+        (int | Literal["other"], {"other": 1}, ["other"]),
+        (int | Literal["other", "none"], {"7": 1}, [7]),
+        (str | Color, {"red": 1}, [RED]),
+        (Rank, {"5": 1, "2": 0}, list(Rank)),
+    ],
+)
+def test_keys_alone_spell_labels_that_the_type_can_tell_apart(labels, values, classes):
+    adapter, row = TypeAdapter(ScoresRow[labels]), read(ScoresRow[labels], keyed(values))
+    assert repr(list(row)) == repr(classes)
+    assert adapter.dump_python(row) == keyed(values)
+    jsonschema.validate(keyed(values), adapter.json_schema())
+    whole = TypeAdapter(IndependentScores[labels])
+    text = whole.dump_json(row.to_table())
+    jsonschema.validate(json.loads(text), whole.json_schema())
+    assert repr(list(whole.validate_json(text).classes)) == repr(classes)
+
+
+def test_the_json_schema_gives_generators_a_name_and_plain_label_types():
+    schema = TypeAdapter(Distribution[Level]).json_schema()
+    assert schema["title"] == "Distribution"
+    assert schema["description"].startswith("Probabilities of exclusive classes.")
+    assert schema["properties"]["classes"] == {
+        "type": "array",
+        "items": {"type": "string", "enum": LEVELS},
+        "minItems": 3,
+        "maxItems": 3,
+        "uniqueItems": True,
+    }
+
+
+def test_a_payload_from_python_may_hold_labels_as_they_are():
+    for labels, classes in [(Color, list(Color)), (int, [2, 0, 1])]:
+        payload = keyed(dict(zip(classes, P3[0], strict=True)), "distribution_row")
+        row = TypeAdapter(DistributionRow[labels]).validate_python(payload)
+        assert row == Distribution(P3, classes)[0]
+    with pytest.raises(ValidationError, match="give exactly '1'"):
+        TypeAdapter(ScoresRow).validate_python(keyed({1: 0.5, "1": 0.5}, classes=[1]))
+
+
+@pytest.mark.parametrize(
+    ("annotation", "value"),
+    [
+        (Costs[str, Color], Costs(by_action={"go": {"a": 1}})),
+        (Costs[int, str], Costs(by_action={"go": {"a": 1}})),
+        (Costs[str, str], Costs(by_action={"go": {"a": 1}, 7: {"a": 1}})),
+        (ScoresRow[int], ScoresRow({"a": 1})),
+        (ScoresRow[int], ScoresRow({True: 1})),
+        (ScoresRow[Rank], ScoresRow({5: 1, 2: 1})),
+    ],
+)
+def test_rows_and_costs_must_have_the_labels_of_their_field_too(annotation, value):
+    with pytest.raises(ValidationError, match="Unknown"):
+        TypeAdapter(annotation).validate_python(value)
+
+
+@pytest.mark.parametrize("labels", [Literal[1, "1"], Color | Literal["red"]])
+def test_a_label_type_whose_labels_look_alike_is_refused(labels):
+    with pytest.raises(WrongKindError, match="look alike in JSON"):
+        TypeAdapter(Distribution[labels])
+
+
+def test_one_row_is_checked_as_strictly_as_many():
+    assert refusal(Distribution, scores([[1.0]]))["type"] == "wrong_kind"
+    for cell in (INF, NAN):
+        error = refusal(Logits, table([[0.0, cell, 0.0]], kind="logits"))
+        assert (error["type"], error["loc"]) == ("broken_contract", ("values", 0))
+    assert read(IndependentScores, scores([[0.99999]])).values.tolist() == [[0.99999]]
+    assert not read(Distribution, table([[0.99999]], ["a"])).values.flags.writeable
+    row = keyed({"a": 0.5}, "distribution_row")
+    assert refusal(DistributionRow, row)["loc"] == ("values",)
+
+
+@pytest.mark.parametrize(
+    ("kind", "field", "value", "near", "far"),
+    [
+        (Distribution, "log_values", 0.5, np.log(0.5) + 1e-15, np.log(0.5) + 1e-7),
+        (Distribution, "log_values", 0.0, -800, -700),
+        (IndependentScores, "log_odds", 0.5, 1e-15, 1e-7),
+        (IndependentScores, "log_odds", 0.0, -800, -700),
+        (PairwiseScores, "log_odds", 0.5, 1e-15, 1e-7),
+        (PairwiseScores, "log_odds", 0.0, -800, -700),
+    ],
+)
+def test_logs_must_agree_to_rounding_however_small_the_value(kind, field, value, near, far):
+    def payload(log):
+        if kind is Distribution:
+            values, logs = [value, 1 - value], [np.log1p(-value)]
+        else:
+            values, logs = [value], []
+        classes = ["a"] if kind is IndependentScores else ["a", "b"]
+        rows = [[near, *logs], [log, *logs]]
+        return table([values] * 2, classes, kind.kind, **{field: rows})
+
+    assert read(kind, payload(near)).values[1, 0] == value
+    assert refusal(kind, payload(far))["loc"] == (field, 1)
+
+
+def test_a_log_that_disagrees_deep_in_a_large_table_is_placed():
+    payload = scores([[0.5]] * 33_001, log_odds=[[0]] * 33_000 + [[1]])
+    assert refusal(IndependentScores, payload)["loc"] == ("log_odds", 33_000)
+
+
+@pytest.mark.parametrize(("column", "pair"), list(enumerate(combinations("abcd", 2))))
+def test_a_bad_cell_is_named_by_its_pair(column, pair):
+    row = [None if k == column else 0.5 for k in range(6)]
+    message = refusal(PairwiseScores, table([row], list("abcd"), "pairwise_scores"))["msg"]
+    assert f"pair {pair[0]!r} vs {pair[1]!r} is null" in message
+    assert '"-Infinity"' in message
+
+
+@pytest.mark.parametrize(
+    ("cell", "shown"),
+    [
+        (True, "true"),
+        ({}, "an object"),
+        (10**400, "a huge integer"),
+        (-(10**400), "a huge integer"),
+    ],
+    ids=["true", "object", "huge", "minus huge"],
+)
+def test_a_cell_that_is_no_number_is_described_briefly(cell, shown):
+    assert f"is {shown}: give" in refusal(IndependentScores, scores([[cell]]))["msg"]
+
+
+def test_a_long_message_keeps_its_start_and_its_remedy():
+    label = "x" * 5000
+    error = refusal(ScoresRow, keyed({label: None}))
+    assert error["msg"].startswith("class 'xxx")
+    assert error["msg"].endswith('write -inf as "-Infinity".')
+    assert max(len(error["msg"]), len(error["loc"][1])) < 1100
+
+
+def test_an_instance_of_another_kind_is_told_the_way_across():
+    with pytest.raises(ValidationError, match="JointCalibration"):
+        TypeAdapter(Distribution).validate_python(SCORES)
+    assert '"kind": "distribution"' in refusal(Distribution, P3)["msg"]
+    assert refusal(Logits, scores([[1]]))["msg"].endswith("1.33 or 0.35.")
+
+
+def test_tolerance_reaches_into_a_union_and_leaves_other_members_alone():
+    inner = Annotated[Distribution, Field(description="shares")]
+    union = Annotated[inner | IndependentScores | Costs | list[int], Tolerance(0.015)]
+    np.testing.assert_allclose(read(union, table([[0.33] * 3])).values, 1 / 3)
+    assert read(union, scores([[0.99]])).values.tolist() == [[0.99]]
+    with pytest.raises(ValidationError, match="Expected kind"):
+        read(union, table(P3, kind=[]))
+
+
+def test_the_size_limit_holds_for_costs_and_on_the_way_out(monkeypatch):
+    payload, large = TypeAdapter(Costs).dump_python(COSTS), D[[0] * 2000]
+    monkeypatch.setattr("sumtoone.contracts.wire.faults.MAX_CELLS", 6)
+    assert round_trip(Distribution, D[:2]) == D[:2]
+    monkeypatch.setattr("sumtoone.contracts.wire.faults.MAX_CELLS", 5)
+    assert "2 x 3 is past the limit" in refusal(Costs, payload)["msg"]
+    for annotation, value in [(Costs, COSTS), (Distribution, large)]:
+        with pytest.raises(PydanticSerializationError, match="past the limit"):
+            TypeAdapter(annotation).dump_json(value)
+
+
+def test_the_label_limit_holds_for_keys_and_on_the_way_out(monkeypatch):
+    monkeypatch.setattr("sumtoone.contracts.wire.labels.MAX_LABELS", 2)
+    assert len(read(ScoresRow, keyed({"a": 1, "b": 1}))) == 2
+    assert "3 labels are past" in refusal(ScoresRow, keyed(dict(SCORES[0])))["msg"]
+    with pytest.raises(PydanticSerializationError, match="3 labels are past"):
+        TypeAdapter(Distribution).dump_json(D)
+
+
+def test_pairwise_scores_are_bounded_and_carry_saturated_margins():
+    margins = PairwiseScores.from_log_odds([[50]], ["a", "b"])
+    payload = table([[1]], ["a", "b"], "pairwise_scores", log_odds=[[50]])
+    assert TypeAdapter(PairwiseScores).dump_python(margins) == payload
+    error = refusal(PairwiseScores, table([[1.5]], ["a", "b"], "pairwise_scores"))
+    assert "lies in [0, 1]" in error["msg"]
+
+
+def test_a_tolerance_cannot_be_widened_after_its_check():
+    with pytest.raises(AttributeError, match="miss"):
+        Tolerance(0.01).miss = 0.3
