@@ -11,7 +11,7 @@ from sumtoone import (
     sample,
 )
 from sumtoone.strategies import distributions
-from tests.support.fixtures import LEVELS, P3
+from tests.support.fixtures import LEVELS, P3, Color
 
 GOOD = [0.5, 0.25, 0.25]
 
@@ -187,3 +187,71 @@ def test_a_row_shows_its_largest_shares():
     wide = repr(Distribution([np.arange(20) / 190], range(20))[0])
     assert wide.startswith("DistributionRow({19: 0.1, 18: 0.09474,")
     assert wide.endswith("... 12 smaller})")
+
+
+def test_the_repr_counts_rows_from_the_left_and_names_members():
+    lines = repr(Distribution(np.full((12, 3), 1 / 3), Color)).splitlines()
+    assert lines[1].split() == ["RED", "GREEN", "BLUE"]
+    assert [line[:3].rstrip() for line in lines[2:]] == [*"01234", "...", "8", "9", "10", "11"]
+    assert "..." not in repr(Distribution(np.full((10, 8), 1 / 8), range(8)))
+
+
+@pytest.mark.parametrize(
+    ("shares", "said"),
+    [
+        ([0.6, 0.3], r"0\.9 .* to hold the rest\.$"),
+        ([0.6, 0.7], r"1\.3 .* For logits, [^.]*\.$"),
+        ([0.6, 0.39], r"0\.99 .* top-k .* wider tolerance"),
+    ],
+)
+def test_one_bad_row_of_log_values_is_named_among_good_ones(shares, said):
+    with pytest.raises(ContractError, match=f"^row 1 sums to {said}"):
+        Distribution.from_log_values(np.log([[0.5, 0.5], shares, [0.5, 0.5]]), ["yes", "no"])
+
+
+def test_a_remainder_leaves_underflowed_logs_as_they_were_given():
+    d = Distribution.from_log_values([[np.log(0.6), -2000]], ["yes", "no"], remainder="other")
+    assert d.log_values[0] == pytest.approx([np.log(0.6), -2000, np.log(0.4)], abs=1e-12)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64, int])
+def test_log_values_of_any_dtype_are_copied_to_float64(dtype):
+    source = np.array([[0, -200, -2000]], dtype)
+    d = Distribution.from_log_values(source, LEVELS)
+    source[:] = 0
+    assert d.values[0] == pytest.approx([1, np.exp(-200), 0], rel=1e-15, abs=0)
+    assert d.log_values[0] == pytest.approx([0, -200, -2000])
+    assert not d.log_values.flags.writeable
+
+
+def test_no_tolerance_still_allows_float64_rounding_in_log_values():
+    shares = np.random.default_rng(0).dirichlet(np.ones(7), 50)
+    d = Distribution.from_log_values(np.log(shares), range(7), tolerance=0)
+    np.testing.assert_allclose(d.values, shares, rtol=1e-14)
+
+
+def test_the_row_at_fault_is_named_after_rows_that_are_only_just_valid():
+    rows = [[1, 0, 0], [0.5, 0.25, np.nextafter(0.25, 1) + 2e-16], [1, 1, 1]]
+    with pytest.raises(ContractError, match=r"^row 2 sums to 3"):
+        Distribution(rows, LEVELS, tolerance=0)
+
+
+@pytest.mark.parametrize(
+    ("row", "said"),
+    [
+        ([1 / 3, 1 / 3, 1 / 9], r"0\.7778, not 1"),
+        ([1 / 3, 1 / 3, 1 / 3 - 2e-4], r"0\.9998, a near miss"),
+        ([1 / 3, 1 / 3, 1 / 3 + 2e-4], r"1\.0002, a near miss"),
+        ([0.330001, 0.330001, 0.330001], r"0\.990003, not 1\. One-vs-rest"),
+        ([1.5, 0, 0], r"1\.5, not 1, and class 'low' is 1\.5"),
+        ([0.9, 0.6, 0], r"1\.5, not 1\. One-vs-rest.*classes\)\.$"),
+    ],
+)
+def test_a_total_shows_the_digits_that_matter_and_only_the_causes_that_fit(row, said):
+    with pytest.raises(ContractError, match=f"sums to {said}"):
+        Distribution([row], LEVELS)
+
+
+def test_sixteen_bit_integers_are_not_half_precision():
+    with pytest.raises(ContractError, match="sums to"):
+        Distribution([np.array([1, 0, 0], np.int16), [0.4995, 0.25, 0.25]], LEVELS)

@@ -3,6 +3,7 @@
 import enum
 import io
 import pickle
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from scipy import sparse
 
 from sumtoone import (
     ContractError,
@@ -258,3 +260,139 @@ def test_unusual_frames():
         Distribution.from_frame(pd.DataFrame([[0.5, 0.5]], columns=["a", "a"]))
     with pytest.raises(WrongKindError, match="Collect a lazy frame"):
         Distribution.from_frame(pl.LazyFrame({"a": [1.0]}))
+
+
+def test_members_are_headed_by_their_values_in_text_frames():
+    assert Distribution(P3, Color).to_frame("polars").columns == ["red", "green", "blue"]
+
+
+def test_nullable_and_decimal_columns_keep_their_rows_and_columns():
+    frame = pd.DataFrame(P3[:2], columns=LEVELS).convert_dtypes()
+    decimals = pa.table({k: [Decimal(str(x)) for x in frame[k]] for k in LEVELS})
+    for given in (frame, decimals):
+        np.testing.assert_allclose(Distribution.from_frame(given).values, P3[:2], rtol=1e-15)
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_a_frame_may_have_no_rows_but_needs_columns(make):
+    assert Distribution.from_frame(make({k: [] for k in LEVELS})) == D[:0]
+    with pytest.raises(ContractError, match="No class"):
+        Distribution.from_frame(make({}))
+
+
+def test_what_is_no_frame_is_not_told_to_collect():
+    with pytest.raises(WrongKindError, match=r"not list\.$"):
+        Distribution.from_frame(P3)
+
+
+def test_a_number_among_rows_is_named():
+    with pytest.raises(ContractError, match="Row 1 of the values has length 1, but row 0 has"):
+        Distribution([P3[0], 0.5], LEVELS)
+
+
+def test_a_float64_tensor_keeps_every_digit():
+    torch = pytest.importorskip("torch", reason="torch is optional")
+    assert Distribution(torch.tensor(P3, dtype=torch.float64), LEVELS) == D
+
+
+def test_narrow_weights_are_averaged_in_float64():
+    weights = np.array([1, 2, 7], np.float16)
+    assert accuracy(D, ["low"] * 3, weights=weights) == pytest.approx(0.1, rel=1e-14)
+
+
+def test_series_that_share_an_index_are_matched_by_position():
+    labels = pd.Series(["low"] * 3, index=[7, 2, 5])
+    assert accuracy(D, labels, weights=pd.Series([1, 1, 2], index=labels.index)) == 0.25
+
+
+def test_a_float_is_a_label_only_while_it_is_exact_on_either_side_of_zero():
+    assert Logits([[0, 0]], [1 - 2.0**53, 2.0**53 - 1]).classes == (1 - 2**53, 2**53 - 1)
+    with pytest.raises(ContractError, match=r"below 2\*\*53"):
+        Logits([[0]], [-(2.0**53)])
+
+
+@pytest.mark.parametrize(
+    ("labels", "error", "said"),
+    [
+        ([[0], [1, 2], [2]], ContractError, "exactly one label"),
+        ([[0, 1], [1, 2], [0, 2]], ContractError, "exactly one label"),
+        ([[0], 1, [2]], ContractError, "exactly one label"),
+        (sparse.csr_array(np.eye(3)), ContractError, r"shape \(3, 3\).*one-hot"),
+        ([0, pd.NaT, 2], ContractError, r"row 1 is missing \(NaT\)"),
+        (2, WrongKindError, "not a int"),
+    ],
+)
+def test_labels_that_are_not_one_flat_column_are_refused(labels, error, said):
+    with pytest.raises(error, match=said):
+        accuracy(Distribution(P3, range(3)), labels)
+
+
+@pytest.mark.parametrize("count", [256, 257, 300])
+@pytest.mark.parametrize("container", [list, np.array])
+@pytest.mark.parametrize("name", [int, str])
+def test_columns_past_one_byte_are_found(count, container, name):
+    classes = [name(k) for k in range(count)]
+    assert log_loss(Distribution(np.eye(count), classes), container(classes)) == 0
+
+
+@pytest.mark.parametrize(
+    ("classes", "dtype"),
+    [
+        ([0, 1, 2], np.uint8),
+        ([0, 2, 1], np.int64),
+        ([1, 2, 3], np.int64),
+        ([-1, 0, 1], np.int64),
+        ([-100, 0, 100], np.int8),
+        ([2**63, 2**63 + 1, 2**63 + 2], np.uint64),
+        ([3, 1, 2], float),
+        (["a", "ab", "abc"], object),
+        (["a" * 30, "b", "c"], str),
+    ],
+)
+def test_long_arrays_of_any_dtype_find_their_classes(classes, dtype):
+    table = Logits(np.tile(np.eye(3), (100, 1)), classes)
+    assert accuracy(table, np.array(classes * 100, dtype)) == 1
+
+
+@pytest.mark.parametrize(
+    ("classes", "known", "stranger"),
+    [
+        ([0, 1, 2], 0, 3),
+        ([0, 1, 2], 0, -1),
+        ([0, 1, 2], 0, 0.5),
+        (["a", "b", "c"], "a", "ab"),
+        (["ab", "b", "c"], "b", "a"),
+        (["a\0", "b", "c"], "b", "a"),
+    ],
+)
+def test_one_stranger_in_a_long_array_is_found(classes, known, stranger):
+    with pytest.raises(ContractError, match=f"label of row 299 is {stranger!r}"):
+        accuracy(Logits(np.zeros((300, 3)), classes), np.array([known] * 299 + [stranger]))
+
+
+@pytest.mark.parametrize(("classes", "label"), [([0, 1], "0"), (["0", "1"], 0)])
+def test_a_long_array_of_digits_never_matches_across_types(classes, label):
+    with pytest.raises(ContractError, match="differ only in type"):
+        accuracy(Logits(np.zeros((300, 2)), classes), np.full(300, label))
+
+
+def test_thresholds_of_another_enum_never_match_by_value():
+    size, rank = enum.IntEnum("Size", "SMALL LARGE"), enum.IntEnum("Rank", "FIRST SECOND")
+    scores = IndependentScores([[0.2, 0.8]], size)
+    assert scores.above({1: 0.1, 2: 0.9}) == [{size.SMALL}]
+    with pytest.raises(ContractError, match=r"extra Rank\.FIRST"):
+        scores.above(dict.fromkeys(rank, 0.5))
+
+
+def test_a_mismatch_names_only_what_is_wrong_and_cuts_long_lists_short():
+    with pytest.raises(ContractError, match=r"match: missing 'high'\. .* in any order\.$"):
+        D.reorder(LEVELS[:2])
+    with pytest.raises(ContractError, match=r"match: extra 'top'\. .* in any order\.$"):
+        D.reorder([*LEVELS, "top"])
+    with pytest.raises(ContractError, match=r"one of 0, 1, 2, 3, 4, 5, 6, 7 and 12 more\."):
+        Logits([], range(20)).column(20)
+
+
+def test_training_labels_that_are_equal_across_types_are_not_merged():
+    with pytest.raises(ContractError, match="mix types"):
+        SoftmaxRegression().fit([[0], [1], [2]], [0, 1, True])

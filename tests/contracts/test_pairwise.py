@@ -175,3 +175,41 @@ def test_the_repr_names_each_pair():
         "   a vs b  a vs c  b vs c",
         "0  0.9000  0.7500  0.4000",
     ]
+
+
+@pytest.mark.parametrize(
+    ("wins", "losses", "message"),
+    [(0.5, 0.3, r"has 0\.8, .* must be 1"), (1.0, -1e-5, r"has -1e-05, .* lies in \[0, 1\]")],
+)
+def test_the_lower_side_of_a_square_is_checked_too(wins, losses, message):
+    with pytest.raises(ContractError, match=message):
+        PairwiseScores([[[0, wins], [losses, 0]]], ["a", "b"])
+
+
+@pytest.mark.parametrize("miss", [-5e-5, 5e-5])
+def test_sides_that_nearly_sum_to_one_are_rescaled_in_their_own_row(miss):
+    table = PairwiseScores([[[0, 0.1], [0.9, 0]], [[0, 0.7], [0.3 + miss, 0]]], ["a", "b"])
+    assert table.values[0, 0] == 0.1
+    assert table.values[1, 0] == pytest.approx(0.7 / (1 + miss), abs=1e-15)
+
+
+def test_a_pair_needs_two_classes_and_a_frame_is_not_read_by_position():
+    table = PairwiseScores(P3, ABC)
+    with pytest.raises(ContractError, match="'a' is given twice"):
+        table.pair("a", "a")
+    with pytest.raises(WrongKindError, match="by position"):
+        PairwiseScores(table.to_frame("pandas"), ABC)
+
+
+def test_frame_headers_stay_distinct_when_a_label_holds_the_separator():
+    table = PairwiseScores([np.arange(6) / 8], ["a", "a vs b", "b vs c", "c"])
+    frame = table.to_frame("pandas")
+    assert frame.to_numpy().tolist() == table.values.tolist()
+    assert frame["'a vs b' vs 'c'"][0] == table.pair("a vs b", "c")[0]
+
+
+def test_equality_needs_the_same_kind_and_labels():
+    table = PairwiseScores([[0.3]], [0, 1])
+    assert table != PairwiseScores([[0.3]], [False, True])
+    assert table != PairwiseScores([[0.3]], [0, 2])
+    assert table != [[0.3]]

@@ -61,3 +61,14 @@ def test_reprs_show_totals_and_no_percentages():
         "0  0.9000  0.5000  0.1000  | 1.500"
     )
     assert repr(ScoresRow({"a": 0.9, "b": 0.5})) == "ScoresRow({'a': 0.9, 'b': 0.5}, total 1.400)"
+
+
+def test_log_odds_are_read_only_and_may_have_no_rows():
+    assert not SCORES.log_odds.flags.writeable
+    assert IndependentScores.from_log_odds([], LEVELS).log_odds.shape == (0, 3)
+
+
+@pytest.mark.parametrize("threshold", [True, False])
+def test_a_boolean_is_not_a_threshold(threshold):
+    with pytest.raises(ContractError, match="give a number from 0 to 1"):
+        SCORES.above(threshold)

@@ -1,6 +1,7 @@
 """Each rule that the tables share, applied to every one of them."""
 
 import copy
+import enum
 import pickle
 from types import MappingProxyType
 
@@ -260,3 +261,37 @@ COSTS = s1.Costs(by_action={"wait": dict.fromkeys(LEVELS, 1)})
 def test_only_a_distribution_gets_in(name, more, value, said):
     with pytest.raises(WrongKindError, match=f"^{name} needs Distribution, not {said}"):
         getattr(s1, name)(value, *more)
+
+
+def test_no_rows_still_need_a_sound_k():
+    with pytest.raises(ContractError, match="k must be a whole number"):
+        Logits([], LEVELS).top_k(4)
+
+
+def test_rows_of_two_kinds_differ_even_with_the_same_numbers():
+    row = Distribution(P3, LEVELS)[0]
+    assert row != SCORES[0]
+    assert dict(row) == dict(SCORES[0])
+
+
+def test_an_empty_table_of_scores_cannot_be_laundered_either():
+    with pytest.raises(WrongKindError, match="origin sets the type"):
+        Distribution.from_rows(SCORES[:0], classes=LEVELS)
+    with pytest.raises(WrongKindError, match="origin sets the type"):
+        Distribution.from_frame(SCORES)
+
+
+def test_the_way_to_a_distribution_is_offered_only_where_one_is_needed():
+    with pytest.raises(WrongKindError, match=r"needs IndependentScores.*not probabilities\.$"):
+        s1.assume_distribution(Logits(P3, LEVELS))
+
+
+def test_combined_flags_break_ties_after_single_ones_by_value():
+    flag = enum.Flag("Access", "READ WRITE RUN")
+    order = (flag.READ, flag.RUN, flag.READ | flag.WRITE, flag.WRITE | flag.RUN)
+    assert Logits([[0] * 4], order[::-1]).top_k(4) == [order]
+
+
+def test_the_repr_of_logits_treats_both_signs_alike():
+    line = repr(Logits([[-2.5, 5e-4, -5e-5, 2e6]], range(4))).splitlines()[2]
+    assert line.split() == ["0", "-2.5000", "0.0005", "-5.0e-05", "2.0e+06"]
