@@ -313,3 +313,25 @@ def test_there_are_fifteen_bins_by_default(measure):
 def test_bins_cannot_be_reassigned():
     with pytest.raises(AttributeError, match="frequency"):
         reliability(Distribution(P3, LEVELS), LEVELS).frequency = None
+
+
+def test_a_bin_that_holds_only_zeros_is_kept():
+    found = per_class_reliability(IndependentScores([[0], [1]], ["a"]), ["a", "a"])["a"]
+    assert (found.confidence.tolist(), found.frequency.tolist()) == ([0, 1], [1, 1])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_rounding_leaves_whole_counts_whole_and_shares_at_most_one(seed):
+    weights = np.random.default_rng(seed).integers(1, 50, 300)
+    d, y = Distribution([[1, 0]] * 300, range(2)), [0] * 300
+    for found in (
+        reliability(d, y, weights=weights),
+        per_class_reliability(d, y, weights=weights)[0],
+    ):
+        assert found.count.tolist() == [weights.sum()]
+        assert max(found.frequency[0], found.confidence[0]) <= 1
+
+
+def test_weights_whose_total_overflows_still_give_the_error():
+    found = reliability(Distribution(P3, LEVELS), LEVELS, weights=[1e308] * 3)
+    assert found.calibration_error == pytest.approx(0.3)

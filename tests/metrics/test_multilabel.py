@@ -207,3 +207,9 @@ def test_bare_numbers_are_not_taken_for_sets_of_labels(numbers):
 def test_results_are_plain_floats():
     results = [measure(SCORES, SETS) for measure in (hamming_loss, micro_f1, macro_f1)]
     assert set(map(type, [*results, *f1_thresholds(SCORES, SETS).values()])) == {float}
+
+
+@pytest.mark.parametrize("truth", [[{"a"}, set()], [set(), set()]])
+def test_scores_that_are_all_one_still_get_a_threshold(truth):
+    scores = IndependentScores([[1], [1]], ["a"])
+    assert cost_thresholds(scores, truth, false_positive=1, false_negative=1) == {"a": 0.5}
