@@ -255,3 +255,9 @@ def test_a_total_shows_the_digits_that_matter_and_only_the_causes_that_fit(row, 
 def test_sixteen_bit_integers_are_not_half_precision():
     with pytest.raises(ContractError, match="sums to"):
         Distribution([np.array([1, 0, 0], np.int16), [0.4995, 0.25, 0.25]], LEVELS)
+
+
+def test_column_order_changes_no_bit_where_the_total_itself_is_rounded():
+    values = np.random.default_rng(0).dirichlet(np.ones(7), 50) * 1.00005
+    order = [3, 0, 6, 2, 5, 1, 4]
+    assert Distribution(values[:, order], order) == Distribution(values, range(7))

@@ -3,6 +3,7 @@
 import enum
 import io
 import pickle
+import sys
 from decimal import Decimal
 from fractions import Fraction
 
@@ -396,3 +397,13 @@ def test_a_mismatch_names_only_what_is_wrong_and_cuts_long_lists_short():
 def test_training_labels_that_are_equal_across_types_are_not_merged():
     with pytest.raises(ContractError, match="mix types"):
         SoftmaxRegression().fit([[0], [1], [2]], [0, 1, True])
+
+
+def test_narrow_integers_do_not_wrap_round_to_another_class():
+    classes = np.arange(-110, 111, dtype=np.int8)
+    assert accuracy(Logits(np.eye(len(classes)), classes), classes) == 1
+
+
+def test_weights_work_where_pandas_was_never_imported(monkeypatch):
+    monkeypatch.delitem(sys.modules, "pandas")
+    assert accuracy(D, ["low"] * 3, weights=[1, 1, 2]) == 0.25

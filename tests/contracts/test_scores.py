@@ -72,3 +72,7 @@ def test_log_odds_are_read_only_and_may_have_no_rows():
 def test_a_boolean_is_not_a_threshold(threshold):
     with pytest.raises(ContractError, match="give a number from 0 to 1"):
         SCORES.above(threshold)
+
+
+def test_a_threshold_may_be_a_narrow_float():
+    assert SCORES.above(np.float32(0.5)) == [{"low", "mid"}, set(), set(LEVELS)]

@@ -741,3 +741,40 @@ def test_pairwise_scores_are_bounded_and_carry_saturated_margins():
 def test_a_tolerance_cannot_be_widened_after_its_check():
     with pytest.raises(AttributeError, match="miss"):
         Tolerance(0.01).miss = 0.3
+
+
+def test_logs_are_sent_only_where_the_values_would_lose_an_answer():
+    for value in (
+        softmax(Logits([[1, 2, 3], [0, -INF, 0]], LEVELS)),
+        softmax(Logits([[0, -800, 0], [0, 0, 0]], LEVELS))[1:],
+        IndependentScores.from_log_odds([[-INF, 2, INF]], LEVELS),
+    ):
+        assert TypeAdapter(type(value)).dump_python(value).keys() == {"kind", "classes", "values"}
+
+
+def test_keys_keep_their_case():
+    row = ScoresRow({"Cat": 0.5, "cat": 0.25})
+    assert TypeAdapter(ScoresRow[str]).dump_python(row) == keyed({"Cat": 0.5, "cat": 0.25})
+
+
+def test_a_listed_integer_is_not_spelled_as_text_in_a_list():
+    error = refusal(Distribution[Literal[0, 1]], table([[1, 0]], ["0", "1"]))
+    assert "Unknown class '0'" in error["msg"]
+
+
+@pytest.mark.parametrize("label", [1, "a", True])
+def test_a_label_type_may_list_labels_of_several_types(label):
+    adapter = TypeAdapter(IndependentScores[bool | Literal[1, "a"]])
+    payload = scores([[0]], [label], log_odds=[["-Infinity"]])
+    jsonschema.validate(payload, adapter.json_schema())
+    assert adapter.validate_python(payload) == IndependentScores([[0]], [label])
+
+
+def test_keys_from_python_may_be_integers_beside_listed_labels():
+    rows = TypeAdapter(ScoresRow[int | Literal["other"]])
+    assert rows.validate_python(keyed({7: 0.5})) == ScoresRow({7: 0.5})
+
+
+def test_a_log_that_overflows_is_refused_like_any_other():
+    error = refusal(Distribution, table([[1, 0]], [0, 1], log_values=[[0, 1000]]))
+    assert error["loc"] == ("log_values", 0)
