@@ -37,6 +37,29 @@ def objective(coefficients, intercepts, X, y):
     return losses.mean() + (coefficients**2).sum() / (2 * len(y))
 
 
+def loosest(solver, X, y, optimum, limit):
+    """The solver's time at the loosest tolerance that gets there, or None past `limit` seconds."""
+
+    def attempt(power):
+        peer = LogisticRegression(solver=solver, tol=10.0**-power, max_iter=3000)
+        began = time.perf_counter()
+        peer.fit(X, y)
+        took = time.perf_counter() - began
+        arrived = objective(peer.coef_, peer.intercept_, X, y) <= optimum + GAP
+        if arrived and took < 1:
+            (took,) = race(lambda: peer.fit(X, y), seconds=0.05, rounds=2)
+        return took, peer, arrived
+
+    for power in range(2, 13):
+        took, peer, arrived = attempt(power)
+        if arrived:
+            quicker, looser, arrived = attempt(power - 0.5)
+            return (quicker, looser) if arrived else (took, peer)
+        if took > limit or peer.n_iter_[0] >= peer.max_iter:
+            break
+    return took, None
+
+
 def fastest_peer(X, y, optimum, limit):
     """The quickest solver that gets there. If none does within `limit` seconds, a lower bound."""
     solvers = ["newton-cg", "lbfgs"]
@@ -45,19 +68,11 @@ def fastest_peer(X, y, optimum, limit):
         solvers.insert(0, "newton-cholesky")
     best, bounds = None, []
     for solver in solvers:
-        for tol in 10 ** -np.arange(2, 12.1, 0.5):
-            peer = LogisticRegression(solver=solver, tol=tol, max_iter=3000)
-            began = time.perf_counter()
-            peer.fit(X, y)
-            took = time.perf_counter() - began
-            if objective(peer.coef_, peer.intercept_, X, y) <= optimum + GAP:
-                if took < 1:
-                    (took,) = race(lambda peer=peer: peer.fit(X, y), seconds=0.05, rounds=2)
-                best = min(best or (took, peer), (took, peer), key=lambda pair: pair[0])
-                break
-            if took > (1.5 * best[0] if best else limit) or peer.n_iter_[0] >= peer.max_iter:
-                bounds.append(took)
-                break
+        took, peer = loosest(solver, X, y, optimum, 1.5 * best[0] if best else limit)
+        if peer is None:
+            bounds.append(took)
+        elif best is None or took < best[0]:
+            best = took, peer
     if best and best[0] <= min(bounds, default=np.inf):
         return best
     return min(bounds), None

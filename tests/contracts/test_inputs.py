@@ -388,7 +388,7 @@ def test_thresholds_of_another_enum_never_match_by_value():
 def test_a_mismatch_names_only_what_is_wrong_and_cuts_long_lists_short():
     with pytest.raises(ContractError, match=r"match: missing 'high'\. .* in any order\.$"):
         D.reorder(LEVELS[:2])
-    with pytest.raises(ContractError, match=r"match: extra 'top'\. .* in any order\.$"):
+    with pytest.raises(ContractError, match=r"match: extra 'top'\. .* Drop the extra ones\.$"):
         D.reorder([*LEVELS, "top"])
     with pytest.raises(ContractError, match=r"one of 0, 1, 2, 3, 4, 5, 6, 7 and 12 more\."):
         Logits([], range(20)).column(20)

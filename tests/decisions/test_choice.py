@@ -173,3 +173,14 @@ def test_a_cost_is_a_number_that_float64_can_hold(cost):
 def test_expected_costs_cannot_be_reassigned():
     with pytest.raises(AttributeError, match="actions"):
         expected_cost(D, COSTS).actions = ()
+
+
+def test_equality_goes_by_label_and_its_type():
+    def costs(labels):
+        return Costs(by_action={"go": dict(zip(labels, [1, 2], strict=True))})
+
+    assert costs([0, 1]) == costs([0, 1]) != costs([False, True])
+    d = Distribution([[0.25, 0.75]], [0, 1])
+    found = expected_cost(d, costs([0, 1]))
+    assert found == expected_cost(d.reorder([1, 0]), costs([0, 1]))
+    assert found != expected_cost(d, costs([1, 0]))

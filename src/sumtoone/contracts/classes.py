@@ -44,10 +44,10 @@ class Classes(Generic[L]):
         if len(kinds) > 1 and not mixed:
             raise _mixed_types(plain)
         self.labels: tuple[L, ...] = plain
-        self.is_enum = any(issubclass(kind, Enum) for kind in kinds)
+        is_enum = any(issubclass(kind, Enum) for kind in kinds)
         # The columns in canonical order, or None if they are in it already.
         self.order: Indices | None = None
-        keys = list(map(canonical_key, plain)) if self.is_enum or len(kinds) > 1 else plain
+        keys = list(map(canonical_key, plain)) if is_enum or len(kinds) > 1 else plain
         rising = all(map(lt, keys, islice(keys, 1, None)))
         if (mixed or not rising) and len(set(plain)) < len(plain):
             repeated = [label for label, count in Counter(plain).items() if count > 1]
@@ -62,7 +62,7 @@ class Classes(Generic[L]):
 
     def __reduce__(self) -> tuple[object, ...]:
         # The caches hold object identities, which do not survive a pickle.
-        state = {name: vars(self)[name] for name in ("noun", "labels", "is_enum", "order")}
+        state = {name: vars(self)[name] for name in ("noun", "labels", "order")}
         return object.__new__, (Classes,), state
 
     @cached_property
@@ -160,6 +160,8 @@ class Classes(Generic[L]):
         return [label for label in self.labels if rivals or label not in other.positions]
 
     def _hint(self, strangers: Sequence[object], otherwise: str = "Correct it or add it.") -> str:
+        if strangers and _are_rivals(strangers[0], self.labels[0]):
+            return f"They are of another Enum: use members of {type(self.labels[0]).__name__}."
         if strangers and label_text(strangers[0]) in map(label_text, self.labels):
             return (
                 "They differ only in type, as after a trip through CSV: convert the labels, or "

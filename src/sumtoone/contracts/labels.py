@@ -115,8 +115,7 @@ def as_column(labels: Any, what: str = "labels") -> Column:
         return _flat_array(labels, what)
     if isinstance(labels, set | frozenset | Mapping) or not isinstance(labels, Iterable):
         raise WrongKindError(
-            f"The {what} must be in order, in a list, array or series, "
-            f"not a {type(labels).__name__}."
+            f"The {what} must be in order, in a list, array or series, not {type(labels).__name__}."
         )
     return list(labels)
 

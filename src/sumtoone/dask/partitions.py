@@ -137,7 +137,7 @@ def split_like(column: Any, like: Partitions, what: str) -> list[Lazy]:
         column = sized(column) if isinstance(column, dask.array.Array) else _as_array(column)
     elif isinstance(column, str | set | dict) or not hasattr(column, "__len__"):
         raise WrongKindError(
-            f"The {what} must be an array, a series or a list, not a {type(column).__name__}."
+            f"The {what} must be an array, a series or a list, not {type(column).__name__}."
         )
     if len(column) != like.edges[-1]:
         raise ContractError(

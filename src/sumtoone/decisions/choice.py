@@ -43,6 +43,13 @@ class ExpectedCosts(Record, Exportable, Generic[A]):
     def _frame_columns(self) -> Mapping[Any, object]:
         return dict(zip(self.actions, self.values.T.copy(), strict=True))
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, ExpectedCosts):
+            return NotImplemented
+        return set(self.actions) == set(other.actions) and all(
+            np.array_equal(self.column(action), other.column(action)) for action in self.actions
+        )
+
     def __len__(self) -> int:
         return len(self.values)
 

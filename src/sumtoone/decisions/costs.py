@@ -81,7 +81,13 @@ class Costs(Immutable, Wired, Generic[A, L]):
         return {action: dict(zip(self.classes, row, strict=True)) for action, row in rows}
 
     def __eq__(self, other: object) -> bool:
-        return self.by_action == other.by_action if isinstance(other, Costs) else NotImplemented
+        if not isinstance(other, Costs):
+            return NotImplemented
+        # True equals 1, and members of two IntEnums can be equal, but they are other labels.
+        return self._typed_labels() == other._typed_labels() and self.by_action == other.by_action
+
+    def _typed_labels(self) -> list[set[tuple[type, object]]]:
+        return [{(type(label), label) for label in side} for side in (self.actions, self.classes)]
 
     def __hash__(self) -> int:
         return hash((frozenset(self.actions), frozenset(self.classes)))

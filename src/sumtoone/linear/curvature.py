@@ -144,8 +144,10 @@ class Curvature:
         first, second = _pairs(classes, 1)
         whole = np.zeros((classes, width, classes, width))
         whole[first, :, second] = whole[second, :, first] = -grams
-        every = np.arange(classes)
-        whole[every, :, every] = np.diag(self.ridge) - whole.sum(axis=2)
+        # An einsum that only picks a diagonal gives a view of it.
+        own = np.einsum("kikj->kij", whole)
+        own -= np.einsum("kilj->kij", whole)
+        np.einsum("kii->ki", own)[:] += self.ridge
         return whole[self.pinned :, :, self.pinned :].reshape(free * width, free * width)
 
 
@@ -155,6 +157,8 @@ def _pair_grams(block: Bent) -> Reals:
         return gram(x, weighted[0] * shares[1])[None]
     first, second = _pairs(len(shares), 1)
     count, width = x.shape
+    if isinstance(x, np.ndarray) and x.size * len(first) < 20_000:  # calls cost more than sums
+        return np.asarray((x.T * (weighted[first] * shares[second])[:, None]) @ x)
     if width > 2 * len(first):
         return np.array(
             [gram(x, weighted[k] * shares[j]) for k, j in zip(first, second, strict=True)]

@@ -13,7 +13,7 @@ import numpy as np
 from sumtoone.linear.design import Design, Rows
 from sumtoone.numerics.arrays import Floats
 from sumtoone.numerics.blocks import Blocks
-from sumtoone.numerics.likelihood import losses_in_place, residuals, two_class_terms
+from sumtoone.numerics.likelihood import softmax_terms, two_class_terms
 
 if TYPE_CHECKING:
     from sumtoone.linear.features import Cells
@@ -81,15 +81,14 @@ class Objective:
 
         def fit(rows: Rows) -> tuple[Fitted, tuple[float, Floats]]:
             x: Any = rows.matrix()
-            truth = rows.source.truth
             if pinned and len(theta) == 1:
                 losses, slopes, shares = two_class_terms(x @ theta[0], rows.source.signs)
                 slopes *= rows.weights
                 slope = (x.T @ slopes)[None]
             else:
                 shares = all_logits(x, theta, pinned)
-                losses = losses_in_place(shares, truth)
-                slope = backward(x, residuals(shares, truth, rows.weights)[pinned:])
+                losses, slopes = softmax_terms(shares, rows.source.truth, rows.weights)
+                slope = backward(x, slopes[pinned:])
             return Fitted(rows, shares, losses), (float(losses.dot(rows.weights)), slope)
 
         blocks, sums = self.design.blocks.map_and_total(fit)

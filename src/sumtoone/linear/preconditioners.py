@@ -55,11 +55,8 @@ def whole(curvature: Curvature) -> Preconditioner:
     if not curvature.pinned:
         # Adding the same to every class changes no probability, and no gradient points that way.
         # Giving that direction ordinary curvature makes the matrix safe to factor.
-        columns = np.arange(width)
         usual = hessian.diagonal().reshape(classes, width).min(axis=0) / classes
-        hessian.reshape(classes, width, classes, width)[:, columns, :, columns] += usual[
-            :, None, None
-        ]
+        np.einsum("kili->kli", hessian.reshape(classes, width, classes, width))[:] += usual
     lower = cholesky(hessian)
 
     def solve(residual: Floats) -> Floats:

@@ -35,6 +35,7 @@ class NewtonSteps:
         self._neglect = 0.02
         self._rung = 0
         self._prices: list[float] = []
+        self._priced: object = None  # all of the curvature that the prices depend on
         self._solve: Preconditioner | None = None
         self._spent = 0  # products since `_solve` was built
         self._value = self._foretold = math.inf  # before the last step, and its promised gain
@@ -42,8 +43,8 @@ class NewtonSteps:
     def __call__(self, point: Point) -> tuple[Floats, bool]:
         curvature = self._curvature_at(point)
         fresh = curvature.theta is point.theta
-        if fresh:
-            self._prices = _prices(self._objective, curvature)
+        if self._priced != (basis := (curvature.count, curvature.exact)):
+            self._priced, self._prices = basis, _prices(self._objective, curvature)
         prices = self._prices
         if prices[_WHOLE] <= _DIRECT:
             step, accurate = self._preconditioner(_WHOLE, curvature, fresh)(-point.gradient), True

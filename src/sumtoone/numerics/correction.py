@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from sumtoone.numerics.arrays import BLOCK_CELLS, Floats, Indices, Mask, row_blocks
-from sumtoone.numerics.likelihood import Reals, bend_in_place, losses_in_place, residuals
+from sumtoone.numerics.likelihood import Reals, bend_in_place, softmax_terms
 from sumtoone.numerics.newton import Minimum, conjugate_gradients, minimise
 
 _TOLERANCE, _FINE_TOLERANCE = 1e-6, 1e-10  # of the objective, as a share of its value
@@ -121,8 +121,9 @@ class Correction:
             shares = corrected(theta, features)
             if masked is not None:
                 shares[masked] = -np.inf
-            loss += float(losses_in_place(shares, truth) @ weights)
-            gradient += _backward(residuals(shares, truth, weights), features, self._width)
+            losses, slopes = softmax_terms(shares, truth, weights)
+            loss += float(losses @ weights)
+            gradient += _backward(slopes, features, self._width)
             probabilities.append(shares.astype(self._dtype, copy=False))
         return Point(theta, loss + penalty, self._tie(gradient), loss, probabilities)
 

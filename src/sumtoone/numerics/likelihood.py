@@ -16,35 +16,26 @@ Reals: TypeAlias = NDArray[np.floating[Any]]  # float64, or float32 for curvatur
 _NEGLIGIBLE = -200.0
 
 
-def _true_cells(array: Floats, truth: Indices) -> tuple[Floats, Indices]:
-    """A flat view of a contiguous array, and the place in it of each column's true class."""
-    down, across = (stride // array.itemsize for stride in array.strides)
-    cells = np.arange(len(truth)) * across
-    cells += truth * down
-    return array.ravel("K"), cells
+def softmax_terms(logits: Floats, truth: Indices, weights: Floats) -> tuple[Floats, Floats]:
+    """Each column's log loss, and the gradient of the weighted loss in the logits.
 
-
-def losses_in_place(logits: Floats, truth: Indices) -> Floats:
-    """Each column's log loss. The logits, which must be contiguous, become probabilities."""
-    flat, cells = _true_cells(logits, truth)
+    The logits, which must be contiguous, become probabilities.
+    """
+    down, across = logits.strides
+    true_cells = truth * (down // 8)
+    true_cells += np.arange(0, len(truth) * (across // 8), across // 8)
     logits -= logits.max(axis=0)
-    true_logits = flat.take(cells)
+    true_logits = logits.ravel("K").take(true_cells)
     if logits.min() < _NEGLIGIBLE:
         np.maximum(logits, _NEGLIGIBLE, out=logits)
     np.exp(logits, out=logits)
     totals = logits.sum(axis=0)
     logits *= 1.0 / totals
-    losses: Floats = np.log(totals, out=totals)
+    losses = np.log(totals, out=totals)
     losses -= true_logits
-    return losses
-
-
-def residuals(probabilities: Floats, truth: Indices, weights: Floats) -> Floats:
-    """The gradient of the weighted loss in the logits."""
-    result = probabilities * weights
-    flat, cells = _true_cells(result, truth)
-    flat[cells] -= weights
-    return result
+    slopes = np.multiply(logits, weights, out=np.empty_like(logits))
+    slopes.ravel("K")[true_cells] -= weights
+    return losses, slopes
 
 
 def two_class_terms(log_odds: Floats, signs: Floats) -> tuple[Floats, Floats, Floats]:

@@ -225,7 +225,7 @@ def _own_classes(estimator: object) -> Classes[Any]:
         hasattr(estimator, method) for method in ("get_params", "predict_proba")
     ):
         raise WrongKindError(
-            f"Expected a fitted estimator with predict_proba and classes_, not a {name}. "
+            f"Expected a fitted estimator with predict_proba and classes_, not {name}. "
             "sumtoone's own models need no adapter; for a bare booster or network, wrap its "
             "output in Logits, Distribution or IndependentScores."
         )
