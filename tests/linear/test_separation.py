@@ -178,3 +178,9 @@ def test_one_class_among_many_is_singled_out():
     X[y == 17, 0] += 20
     message = KEEP.fit(X, y).report.message
     assert "split 17 from 0, 1, 2, 3, 4, 5, 6, 7 and 21 more. The likelihood" in message
+
+
+@pytest.mark.parametrize("hair", np.geomspace(1e-12, 1e-8, 25))
+def test_a_hair_of_overlap_hides_no_other_separation(hair):
+    model = KEEP.fit(column(-2, -1, hair, 0, 1, 2, 5, 6), [0, 0, 0, 1, 1, 1, 2, 2])
+    assert "features split 2 from 0, 1. The likelihood" in model.report.message

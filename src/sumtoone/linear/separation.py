@@ -82,18 +82,25 @@ def find_separation(
         worst = found.blocks.total(lambda block: float((block[1] * block[0].free).max()), max)
         # A wrong tie can hide a separating direction, but never make one up.
         sure = sure and minimal and worst > _FAINT
-        tie = _tie(worst / 20) if worst > _FAINT else _tie(-_EDGE, _strained(found))
+        tie = _tie(worst / 20) if worst > _FAINT else _tie_strained(found)
         # A direction that has run off after rounding in X has no digits left to start from.
         direction, before = found.direction * (np.abs(found.direction).max() < _RUNAWAY), left
         blocks, left = found.blocks.map_and_total(tie)
     return "none" if sure and not left else "undecided"
 
 
-def _strained(found: Shortfall) -> Mask:
-    """The pairs of classes whose ties do not hold. Where classes overlap by a hair, the margins
-    that strain them fall short by too little to see, so those at their target are taken."""
+def _tie_strained(found: Shortfall) -> Callable[[Gaps], tuple[Margins, int]]:
+    """For the pairs of classes whose ties do not hold. Where classes overlap by a hair, the margins
+    that strain them fall short by too little to see, so those nearest their target are taken."""
     slack = found.slack
-    return found.blocks.total(lambda b: _by_pair(b[0], b[0].tied & (np.abs(b[1]) > slack)))
+    pairs = found.blocks.total(lambda b: _by_pair(b[0], b[0].tied & (np.abs(b[1]) > slack)))
+
+    def nearest(block: Gaps) -> float:
+        margins, gaps = block
+        candidates = margins.free & pairs[:, margins.rows.source.truth]
+        return float(gaps.max(where=candidates, initial=-np.inf))
+
+    return _tie(found.blocks.total(nearest, max) - _EDGE, pairs)
 
 
 def _untied(classes: int) -> Callable[[Rows], Margins]:
