@@ -71,9 +71,9 @@ def top_label():
                 f"{duration(best)} ({name})",
                 f"{best / own:.2f}x",
                 duration(read),
-                f"{(peak_bytes(ours) - y.nbytes) / 1e6:.1f} MB",
+                f"{peak_bytes(ours) / 1e6:.1f} MB",
             )
-    print("\nOne read: the maximum of the whole table. Memory: the peak beyond the encoded labels.")
+    print("\nOne read: the maximum of the whole table.")
 
 
 def per_class():

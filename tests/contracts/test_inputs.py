@@ -320,7 +320,7 @@ def test_a_float_is_a_label_only_while_it_is_exact_on_either_side_of_zero():
         ([[0], 1, [2]], ContractError, "exactly one label"),
         (sparse.csr_array(np.eye(3)), ContractError, r"shape \(3, 3\).*one-hot"),
         ([0, pd.NaT, 2], ContractError, r"row 1 is missing \(NaT\)"),
-        (2, WrongKindError, "not a int"),
+        (2, WrongKindError, "not int"),
     ],
 )
 def test_labels_that_are_not_one_flat_column_are_refused(labels, error, said):

@@ -39,16 +39,15 @@ def unit_rows(source: Numbers, classes: Classes[Any], tolerance: float) -> Float
     for rows, block in copy_blocks(source, values):
         if not all_within(block, 2.0):
             raise _first_fault(block, rows.start, classes, tolerance)
-        misses = row_sums(block)
-        misses -= 1.0
-        worst = np.abs(misses, out=misses).max()
+        totals = row_sums(block)
+        worst = max(totals.max() - 1.0, 1.0 - totals.min())
         if worst > tolerance + noise:
             raise _first_fault(block, rows.start, classes, tolerance)
         if worst > noise:
             # Summed in canonical order and without BLAS, so that no bit of the result depends
             # on the order of the columns or on the other rows.
             ordered = block if classes.order is None else block.take(classes.order, axis=1)
-            block /= np.where(misses > noise, np.einsum("ij->i", ordered), 1.0)[:, None]
+            block /= np.where(abs(totals - 1.0) > noise, np.einsum("ij->i", ordered), 1.0)[:, None]
     return values
 
 

@@ -57,7 +57,9 @@ def _draw_by_groups(block: Floats, rng: "np.random.Generator") -> Indices:
     count, width = block.shape
     size = math.isqrt(width) if width <= 256 else 2 * math.isqrt(width)
     starts, within = np.arange(0, width, size), np.arange(size)[:, None]
-    if width <= 256:
+    if width <= 256 and width % size == 0:
+        totals = row_sums(block.reshape(-1, size)).reshape(count, -1)
+    elif width <= 256:
         totals = np.array([part @ ones(part.shape[1]) for part in np.hsplit(block, starts[1:])]).T
     else:
         totals = np.add.reduceat(block, starts, axis=1)
