@@ -6,12 +6,14 @@ have paid for it. Costs are counted, not timed, so that a fit is the same on eve
 """
 
 import math
+from collections import deque
 from collections.abc import Callable
 
 import numpy as np
 
 from sumtoone.linear import preconditioners
 from sumtoone.linear.curvature import Curvature
+from sumtoone.linear.lessons import Lesson
 from sumtoone.linear.objective import Objective, Point
 from sumtoone.linear.preconditioners import Preconditioner
 from sumtoone.numerics.arrays import Floats
@@ -34,6 +36,7 @@ class NewtonSteps:
         self._curvature: Curvature | None = None
         self._neglect = 0.02
         self._rung = 0
+        self._lessons: deque[Lesson] = deque(maxlen=3)
         self._prices: list[float] = []
         self._priced: object = None  # all of the curvature that the prices depend on
         self._solve: Preconditioner | None = None
@@ -86,9 +89,15 @@ class NewtonSteps:
             solve = self._preconditioner(rung, curvature, rebuild)
             better = min(range(min(rung + 1, _WHOLE), _WHOLE + 1), key=prices.__getitem__)
             limit = int(min(max(prices[better], 10), left))
+            for earlier in self._lessons:
+                solve = earlier.teach(solve)
+            lesson = Lesson()
             step, count, done = conjugate_gradients(
-                curvature.times, solve, point.gradient, enough, limit, step
+                curvature.times, solve, point.gradient, enough, limit, step, lesson.note
             )
+            # Short solves come early, and with next to no ridge the Hessian never settles.
+            if len(lesson) >= 5 and not curvature.exact:
+                self._lessons.append(lesson)
             self._spent += count
             left -= count
             if done or not left:

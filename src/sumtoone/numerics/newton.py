@@ -106,11 +106,13 @@ def conjugate_gradients(
     enough: Callable[[Floats, float, float], bool],
     limit: int,
     start: Floats | None = None,
+    note: Callable[[Floats, Floats, float], None] = lambda *_: None,
 ) -> tuple[Floats, int, bool]:
     """Solve times(step) = -gradient. Also gives the products taken, and whether they sufficed.
 
     `enough(residual, gain, left)` ends the search, given what the quadratic model has gained so
-    far and an estimate of what is left to gain.
+    far and an estimate of what is left to gain. `note` sees each direction, its product and its
+    curvature.
     """
     if start is None:
         step, residual, gain = np.zeros_like(gradient), -gradient, 0.0
@@ -127,6 +129,7 @@ def conjugate_gradients(
         curvature = float(np.vdot(direction, bent))
         if not curvature > 0:  # flat, to rounding
             return (step if gain else direction), count + 1, True
+        note(direction, bent, curvature)
         length = energy / curvature
         step += length * direction
         residual -= length * bent
