@@ -68,7 +68,10 @@ class NewtonSteps:
             # Far from the optimum, flat directions invite wild steps. Near it they are real,
             # and only Newton's own steps follow them.
             far = self._foretold > 1e-4 * point.value
-            damping = far * 0.1 * float(np.vdot(point.gradient, point.gradient)) ** 0.75
+            size = math.sqrt(np.vdot(point.gradient, point.gradient))
+            # Under a faint ridge they stay wild when the loss, and so its gradient, is tiny.
+            faint = 0 < self._objective.ridge.max() < 1e-9
+            damping = far * size * max(0.1 * size**0.5, 0.03 * faint)
             self._curvature = Curvature(self._objective, point, self._neglect, damping)
         return self._curvature
 
