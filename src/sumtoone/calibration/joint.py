@@ -78,7 +78,7 @@ class FittedJoint(FittedCalibrator[L]):
         def logits_of(rows: slice) -> Floats:
             log_odds = scores._log_scale(rows).clip(self.lowest, self.highest)
             features = _features(log_odds, self.origin, 1 / self.temperature, self.smoothing)
-            return features @ self.slopes.T + self.biases
+            return np.asarray(features @ self.slopes.T + self.biases)
 
         values, logs = softmax_rows(logits_of, scores._values.shape)
         return Distribution._trusted(values, self._classes, logs)

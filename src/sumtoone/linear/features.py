@@ -113,8 +113,8 @@ def require_finite(
         place = np.array(
             [np.searchsorted(block.indptr, place[0], "right") - 1, *block.indices[place]]
         )
-    column = place[1] if names is None else repr(names[place[1]])
+    column = place[1] if names is None else repr(names[int(place[1])])
     raise ContractError(
-        f"X is {'missing (NaN)' if np.isnan(value) else value} in row {rows[place[0]]}, "
+        f"X is {'missing (NaN)' if np.isnan(value) else value} in row {rows[int(place[0])]}, "
         f"column {column}: fill it in or drop the row."
     )

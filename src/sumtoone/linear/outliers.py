@@ -5,6 +5,7 @@ looked at again in units of the median and the median deviation.
 """
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -36,9 +37,9 @@ def _robust_scaling(design: Design) -> Scaling:
     height = max(min(_SAMPLE, 2**22 // (scaling.width + 1)), 3)
 
     def sample(rows: Rows) -> Floats:
-        block = rows.source.read()
+        block: Any = rows.source.read()
         block = block[:: -(-block.shape[0] // height)][:, scaling.kept]
-        return (block if isinstance(block, np.ndarray) else block.toarray()).astype(np.float64)
+        return np.asarray(block if isinstance(block, np.ndarray) else block.toarray(), np.float64)
 
     def merge(first: Floats, second: Floats) -> Floats:
         both = np.vstack([first, second])

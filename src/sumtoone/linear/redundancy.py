@@ -55,7 +55,7 @@ class Basis(Scaling):
     def _unmix(self, theta: Floats) -> Floats:
         plain = theta.copy()
         plain[:, self.mixed] = 0.0
-        return plain + theta[:, self.mixed] @ self.mixing.T
+        return np.asarray(plain + theta[:, self.mixed] @ self.mixing.T)
 
 
 def rounding_of(scaling: Scaling) -> Floats:

@@ -32,7 +32,7 @@ class Hessian(Protocol):
 def least_subgradient(x: Floats, gradient: Floats, weights: Floats) -> Floats:
     """The slope of a smooth function plus the L1 part, downhill at each kink. 0 at the minimum."""
     pull = np.where(x == 0, np.clip(-gradient, -weights, weights), np.copysign(weights, x))
-    return gradient + pull
+    return np.asarray(gradient + pull)
 
 
 @dataclass(frozen=True, eq=False)

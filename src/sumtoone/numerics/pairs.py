@@ -110,4 +110,4 @@ def _sum_margins(margins: Floats) -> tuple[Floats, Floats]:
     certain = np.sign(margins, where=infinite, out=np.zeros(margins.shape)).sum(axis=1)
     margins[infinite] = 0.0
     margins.sort(axis=1)  # so that the same margins in any order give the same sum
-    return certain, (margins / margins.shape[1]).sum(axis=1)
+    return np.asarray(certain), (margins / margins.shape[1]).sum(axis=1)

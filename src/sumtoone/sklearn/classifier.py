@@ -93,7 +93,7 @@ class SoftmaxClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: Features) -> NDArray[Any]:
         """Each row's most probable class."""
         columns = self._distribution(X)._top_columns()
-        return self.classes_.take(columns)
+        return np.asarray(self.classes_.take(columns))
 
     def predict_proba(self, X: Features) -> Floats:
         """Probabilities, with a column for each of `classes_`."""

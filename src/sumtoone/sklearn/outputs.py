@@ -34,7 +34,7 @@ class Output:
     def logs(self) -> Floats:
         """Log probabilities, exact where the probabilities underflow."""
         if self.scale is Scale.LOGITS:
-            totals: Floats = np.logaddexp.reduce(self.values, axis=1)
+            totals: Floats = np.asarray(np.logaddexp.reduce(self.values, axis=1))
             return self.values - totals[:, None]
         if self.scale is Scale.LOG_ODDS:
             return links.log_sigmoid(self.values)
