@@ -116,7 +116,7 @@ def time_adelie(adelie, problem, best, cap):
             groups=groups,
             alpha=problem.mix,
             lmda_path=problem.strength / scale * np.array([30.0, 10, 3, 1]),
-            tol=tolerance,
+            tol=min(1e-7, 1e4 * tolerance),  # its outer loop is the one that needs tightening
             irls_tol=tolerance,
             early_exit=False,
             progress_bar=False,
@@ -127,7 +127,7 @@ def time_adelie(adelie, problem, best, cap):
         seconds, objective = timed(problem, lambda power=power: fit(10.0**-power))
         if objective <= best * (1 + GAP):
             return seconds, 0.0
-        if seconds >= cap / 3:
+        if seconds >= cap:
             break
     return seconds, objective / best - 1
 
@@ -181,8 +181,10 @@ def main():
             (ours,) = race(problem.ours, seconds=0.3, rounds=1)
             cap = max(CAP * ours, 1.0)
             peers = cells(ours, *time_saga(problem, best, cap))
-            if adelie:
-                peers += cells(ours, *time_adelie(adelie, problem, best, cap))
+            if adelie and name == "shuttle":  # there it runs for minutes, and does not converge
+                peers += "not run", ""
+            elif adelie:
+                peers += cells(ours, *time_adelie(adelie, problem, best, max(cap, 3.0)))
             shape = " x ".join(f"{size:,}" for size in (*problem.X.shape, problem.classes))
             count = np.count_nonzero(coefficients)
             row(name, shape, problem.strength, problem.mix, count, duration(ours), *peers)
