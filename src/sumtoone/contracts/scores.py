@@ -101,7 +101,10 @@ class IndependentScores(Table[L], Wired):
             cells = np.flatnonzero(reached)
             labels = self._classes.decode(cells % width)
             edges = cells.searchsorted(np.arange(0, reached.size + 1, width)).tolist()
-            result += [frozenset(labels[start:end]) for start, end in pairwise(edges)]
+            # Equal sets are shared: a million apart would keep the garbage collector busy.
+            seen: dict[frozenset[L], frozenset[L]] = {}
+            found = (frozenset(labels[start:end]) for start, end in pairwise(edges))
+            result += [seen.setdefault(one, one) for one in found]
         return result
 
     def _reaches(self, threshold: float | Mapping[L, float]) -> Mask:
