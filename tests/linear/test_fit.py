@@ -261,3 +261,11 @@ def test_rare_classes_and_outliers_reach_the_optimum():
     X = (X - X.mean(axis=0)) / X.std(axis=0)
     model = SoftmaxRegression(L2(1e-4), standardize=False).fit(X, y)
     assert objective(model, X, y, 1e-4) == pytest.approx(peer_objective(X, y, 1e-4), rel=1e-9)
+
+
+def test_a_column_in_tiny_units_changes_nothing_without_standardising():
+    X, y = blobs(3000, 60, 8, spread=0.3)
+    X = X @ np.random.default_rng(0).normal(size=(60, 60))
+    learner = SoftmaxRegression(L2(1e-4), standardize=False)
+    padded = learner.fit(np.column_stack([X, 1e-30 * X[:, 0] ** 2]), y)
+    assert padded.report.objective == pytest.approx(learner.fit(X, y).report.objective, rel=1e-6)

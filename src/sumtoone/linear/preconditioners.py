@@ -36,14 +36,21 @@ def kronecker(curvature: Curvature) -> Preconditioner:
     features *= typical
     # The ridge is no Kronecker factor, so it is shared between the two.
     share = float(np.mean(curvature.ridge / (features.diagonal() + curvature.ridge + 1e-30)))
-    features[np.diag_indices_from(features)] += curvature.ridge
+    # Scaled to a unit diagonal first, since the ridge on a column in tiny units is beyond float32.
+    scale = (features.diagonal() + curvature.ridge + 1e-30) ** -0.5
+    features *= scale[:, None]
+    features *= scale
+    np.fill_diagonal(features, 1.0)
     classes = classes / typical + (not curvature.pinned) / len(classes)
     classes[np.diag_indices_from(classes)] += 0.05 + share
     left, right = _inverse_factor(classes), _inverse_factor(features)
     left = (left.T @ left).astype(right.dtype)
-    return lambda residual: (left @ ((residual.astype(right.dtype) @ right.T) @ right)).astype(
-        np.float64
-    )
+
+    def solve(residual: Floats) -> Floats:
+        scaled = (residual * scale).astype(right.dtype)
+        return np.asarray(left @ ((scaled @ right.T) @ right) * scale)
+
+    return solve
 
 
 def whole(curvature: Curvature) -> Preconditioner:
