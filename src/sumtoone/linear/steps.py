@@ -99,7 +99,7 @@ class NewtonSteps:
                 curvature.times, solve, point.gradient, enough, limit, step, lesson.note
             )
             # Short solves come early, and with next to no ridge the Hessian never settles.
-            if len(lesson) >= 5 and not curvature.exact:
+            if len(lesson) >= 7 and not curvature.exact:
                 self._lessons.append(lesson)
             self._spent += count
             left -= count
