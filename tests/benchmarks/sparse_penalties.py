@@ -181,7 +181,7 @@ def main():
             (ours,) = race(problem.ours, seconds=0.3, rounds=1)
             cap = max(CAP * ours, 1.0)
             peers = cells(ours, *time_saga(problem, best, cap))
-            if adelie and name == "shuttle":  # there it runs for minutes, and does not converge
+            if adelie and name.startswith(("shuttle", "banking77")):  # it runs for minutes there
                 peers += "not run", ""
             elif adelie:
                 peers += cells(ours, *time_adelie(adelie, problem, best, max(cap, 3.0)))
