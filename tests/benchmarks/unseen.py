@@ -1,4 +1,4 @@
-"""Fits and predictions on data that nothing was tuned on.
+"""Fits and predictions on data that played no part in the solver's design.
 
 Fashion-MNIST comes from Debian's dataset-fashion-mnist. The banking77 embeddings need
 sentence-transformers and the reference data; they are made once and kept in the temporary folder.
