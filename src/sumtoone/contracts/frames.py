@@ -65,21 +65,23 @@ def read_frame(
     frame: Any, caller: str, wanted: Sequence[str] | None = None
 ) -> tuple[list[object], Numbers]:
     """The column names of a frame, and its numbers. `wanted` picks columns by their text."""
+    table = open_frame(frame, caller)
+    if wanted is not None and list(wanted) != table.columns:
+        table = pick_columns(table, wanted)
+    return list(table.columns), _numbers(table)
+
+
+def _numbers(table: "nw.DataFrame[Any]") -> Numbers:
     import narwhals as nw
 
-    table = open_frame(frame, caller)
-    names: list[object] = list(table.columns)
-    if wanted is not None and list(wanted) != names:
-        table = pick_columns(table, wanted)
-        names = list(table.columns)
-    dtypes = table.schema.dtypes()
+    names, dtypes = table.columns, table.schema.dtypes()
     for name, dtype in zip(names, dtypes, strict=True):
         if len(table) and not (dtype.is_numeric() or dtype == nw.Boolean):
             raise ContractError(
                 f"Column {show_label(name)} holds {dtype}, not numbers: encode it or drop it."
             )
     if not names:
-        return names, np.empty((len(table), 0))
+        return np.empty((len(table), 0))
     values = table.to_numpy()
     if values.dtype.kind not in "fiub":  # nullable, decimal or mixed columns
         columns = [column.cast(nw.Float64).to_numpy() for column in table.iter_columns()]
@@ -90,7 +92,7 @@ def read_frame(
             f"Column {show_label(names[column])} has a missing value (NaN) in row {row}: "
             "fill it in or drop the row."
         )
-    return names, values
+    return values
 
 
 def read_predictions(
@@ -104,14 +106,14 @@ def read_predictions(
     names: list[object] = list(table.columns)
     if classes is None:
         _refuse_row_numbers(table, bounded)
-        return read_frame(table, caller)[1], Classes(names).labels
+        return _numbers(table), Classes(names).labels
     wanted = Classes(classes).labels
     headers = _header_texts(wanted)
     spellings = {_other_spelling(label): text for label, text in zip(wanted, headers, strict=True)}
     spellings |= dict(zip(headers, headers, strict=True))
     found = [spellings.get(text, text) for text in map(label_text, names)]
     columns = Classes(headers).columns_in(Classes(found), "the frame")
-    values = read_frame(table, caller)[1]
+    values = _numbers(table)
     return values if columns is None else values[:, columns], wanted
 
 

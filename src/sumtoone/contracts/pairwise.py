@@ -43,6 +43,7 @@ class PairwiseScores(Table[L], Wired):
     _form = PairsForm
     _cells = Cells(bounded=True, log_field="log_odds")
     _meaning = "each number compares two classes and ignores all the others."
+    _one_column = "For one pair use .pair(first, second)"
     _remedy = "couple(pairwise) finds the Distribution that agrees best with them."
     _lost = staticmethod(pairs.lopsided)
     _to_log_scale = staticmethod(pairs.pair_log_odds)
@@ -148,13 +149,7 @@ class PairwiseScores(Table[L], Wired):
         return dict(zip(headers, self._values.T.copy(), strict=True))
 
     def __getitem__(self, rows: Selection) -> "PairwiseScores[L]":
-        try:
-            return self._select(rows)
-        except WrongKindError:
-            raise WrongKindError(
-                "Rows of PairwiseScores are chosen by a slice, a mask or a list of row numbers, "
-                f"not {rows!r}. For one pair use .pair(first, second); for the array, .values."
-            ) from None
+        return self._select(rows)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, PairwiseScores):

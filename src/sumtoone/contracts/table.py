@@ -32,6 +32,7 @@ class Table(Prediction, Exportable, Generic[L]):
     _classes: Classes[L]
     _exact: Floats | None
     _shows_totals: ClassVar[bool] = False
+    _one_column: ClassVar[str] = "For one class use .column(label)"
 
     @classmethod
     def _trusted(cls, values: Floats, classes: Classes[L], exact: Floats | None = None) -> Self:
@@ -144,7 +145,7 @@ class Table(Prediction, Exportable, Generic[L]):
         if index.ndim != 1 or (index.size and index.dtype.kind not in "iub"):
             raise WrongKindError(
                 f"Rows of {type(self).__name__} are chosen by a slice, a mask or a list of row "
-                f"numbers, not {rows!r}. For one class use .column(label); for the array, .values."
+                f"numbers, not {rows!r}. {self._one_column}; for the array, .values."
             )
         return index if index.size else index.astype(np.intp)
 

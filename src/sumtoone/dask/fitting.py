@@ -91,7 +91,7 @@ def fit(
     sources = cut_partitions(partitions, width, stored, targets, keep)
     names = tuple(map(label_text, X.columns)) if is_frame(X) else None
     # A block's standardised copy may be kept, since it goes with the block within one task.
-    return learner._fit(TrainingSet(targets, sources, names, True), folds, groups, None)
+    return learner._fit(TrainingSet(targets, sources, names, True), folds, groups)
 
 
 def _stored_cells(part: object) -> int:

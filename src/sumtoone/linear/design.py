@@ -8,7 +8,7 @@ import numpy as np
 
 from sumtoone.linear.features import require_finite
 from sumtoone.linear.scaling import Scaling, Standardize, column_sums
-from sumtoone.numerics.arrays import Floats, Indices, row_blocks
+from sumtoone.numerics.arrays import Floats, Indices, row_blocks, take_rows
 from sumtoone.numerics.blocks import Blocks
 
 if TYPE_CHECKING:
@@ -33,7 +33,8 @@ class Source:
         return 2.0 * self.truth - 1.0
 
     def read(self) -> "Cells":
-        return self.cells if self.chosen is None else self.cells[self.chosen]
+        cells: Cells = take_rows(self.cells, self.chosen)
+        return cells
 
 
 def cut(cells: "Cells", start: int, truth: Indices, weights: Floats, classes: int) -> list[Source]:

@@ -23,7 +23,7 @@ class Lasso:
     def __init__(self, smooth: Objective, strength: float) -> None:
         scaling = smooth.design.scaling
         with np.errstate(over="ignore"):
-            weights = np.clip(strength * (scaling.unit / scaling.spread), 1e-200, 1e100)
+            weights = np.clip(strength * scaling.to_units, 1e-200, 1e100)
         self.smooth, self.weights = smooth, np.append(weights, 0.0)
 
     def __call__(self, theta: Floats) -> LassoPoint:

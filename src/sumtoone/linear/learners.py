@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Never, TypedDict, TypeVar, Unpack, final, over
 import numpy as np
 from numpy.typing import NDArray
 
-from sumtoone.contracts.inputs import Weights, require_same_index
+from sumtoone.contracts.inputs import Weights
 from sumtoone.contracts.kinds import Record
 from sumtoone.contracts.labels import Labels, TypedLabels, plain_label, show_labels
 from sumtoone.errors import ContractError, ConvergenceError, WrongKindError
@@ -138,9 +138,7 @@ class LinearLearner(Record):
         Raises:
             ConvergenceError: If `require_convergence` and the fit is not at a finite optimum.
         """
-        if groups is not None:
-            require_same_index(X=X, y=y, weights=weights, groups=groups)
-        return self._fit(read_training_set(X, y, weights), folds, groups, executor)
+        return self._fit(read_training_set(X, y, weights, groups), folds, groups, executor)
 
     def _fit(
         self,

@@ -92,7 +92,7 @@ def cholesky(matrix: Reals) -> Any:
     own = matrix.diagonal() + 1e-30
     lift = float(np.finfo(matrix.dtype).eps)
     while lift < 1e3:
-        matrix.flat[:: len(own) + 1] = own * (1 + lift)
+        np.fill_diagonal(matrix, own * (1 + lift))
         lower, failed = factorise(matrix.T, lower=1)
         if not failed:
             return lower

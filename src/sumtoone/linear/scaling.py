@@ -115,15 +115,16 @@ class Scaling:
 
     def ridge(self, strength: float) -> Floats:
         """An L2 penalty's weight on each of the solver's columns, the intercept last."""
-        return np.append(np.minimum(strength * self._to_units**2, 1e100), 0.0)
+        return np.append(np.minimum(strength * self.to_units**2, 1e100), 0.0)
 
     @cached_property
-    def _to_units(self) -> Floats:
+    def to_units(self) -> Floats:
+        """From the solver's coefficients to those that the penalty sees."""
         return self.unit / self.spread
 
     def slope_norm(self, theta: Floats) -> float:
         """The length of the coefficients in the units that the penalty sees."""
-        slopes = theta[:, :-1] * self._to_units
+        slopes = theta[:, :-1] * self.to_units
         return math.sqrt(np.vdot(slopes, slopes))
 
     def apply(self, block: "Cells", dtype: DTypeLike) -> "Cells":

@@ -62,11 +62,13 @@ def read_targets(y: object, weights: Weights | None, rows: int) -> Targets:
     return Targets(classes, truth, shares, total)
 
 
-def read_training_set(X: object, y: object, weights: Weights | None) -> TrainingSet:
+def read_training_set(
+    X: object, y: object, weights: Weights | None, groups: object = None
+) -> TrainingSet:
     """From data in this process, which may be memory-mapped."""
     features = read_features(X, "fit")
     targets = read_targets(y, weights, features.shape[0])
-    require_same_index(X=X, y=y, weights=weights)
+    require_same_index(X=X, y=y, weights=weights, groups=groups)
     blocks = cut(features.cells, 0, targets.truth, targets.weights, len(targets.classes))
     return TrainingSet(targets, LocalBlocks(blocks), features.names, not _is_mapped(features))
 
